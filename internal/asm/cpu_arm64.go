@@ -1,0 +1,5 @@
+//go:build !purego
+
+package asm
+
+func vectorSets() []Set { return []Set{NEON} }

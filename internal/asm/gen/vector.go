@@ -1,0 +1,47 @@
+package main
+
+// unroll is the number of independent sums that hide the latency of an FMA.
+const unroll = 4
+
+func axpy(k *kernel) {
+	alpha, x, y := k.splat(k.arg("alpha")), k.slice("x"), k.slice("y")
+	k.newSpan(k.length("x")).each(1, func(c cursor) {
+		v := k.vecAt(c.in(y))
+		k.do(fma, v, alpha, k.vecAt(c.in(x)))
+		k.store(c.in(y), v)
+	})
+}
+
+func scale(k *kernel) {
+	k.scaleSpan(k.newSpan(k.length("x")), k.splat(k.arg("alpha")), k.slice("x"), k.slice("y"))
+}
+
+func (k *kernel) scaleSpan(s span, alpha vec, from, to reg) {
+	s.each(1, func(c cursor) {
+		v := k.vecAt(c.in(from))
+		k.do(mul, v, v, alpha)
+		k.store(c.in(to), v)
+	})
+}
+
+func dot(k *kernel) {
+	x, y, sums := k.slice("x"), k.slice("y"), k.zeros(unroll)
+	k.newSpan(k.length("x")).each(unroll, func(c cursor) {
+		k.do(fma, sums[c.slot], k.vecAt(c.in(x)), k.vecAt(c.in(y)))
+	})
+	k.storeFirst(k.arg("sum"), k.combined(add, sums...))
+}
+
+func maxAbs(k *kernel) {
+	x, magnitude := k.slice("x"), k.repeat(1<<63-1)
+	largest, poison := k.zeros(unroll), k.zeros(unroll)
+	k.newSpan(k.length("x")).each(unroll, func(c cursor) {
+		v := k.vecAt(c.in(x))
+		k.do(and, v, v, magnitude)
+		k.do(maximum, largest[c.slot], largest[c.slot], v)
+		k.do(sub, v, v, v) // zero, unless v is not finite
+		k.do(or, poison[c.slot], poison[c.slot], v)
+	})
+	k.do(add, largest[0], k.combined(maximum, largest...), k.combined(or, poison...))
+	k.storeFirst(k.arg("largest"), largest[0])
+}

@@ -1,0 +1,33 @@
+package asm
+
+import "math"
+
+// axpy sets y ← y + alpha·x over the length of x.
+func axpy(alpha float64, x, y []float64) {
+	for i, v := range x {
+		y[i] += alpha * v
+	}
+}
+
+// scale sets y ← alpha·x over the length of x. y may be x.
+func scale(alpha float64, x, y []float64) {
+	for i, v := range x {
+		y[i] = alpha * v
+	}
+}
+
+// dot returns xᵀy over the length of x.
+func dot(x, y []float64) (sum float64) {
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+// maxAbs returns the largest magnitude in x, or NaN if any entry is not finite.
+func maxAbs(x []float64) (largest float64) {
+	for _, v := range x {
+		largest = max(largest, math.Abs(v)+0*v)
+	}
+	return largest
+}

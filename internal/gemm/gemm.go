@@ -1,0 +1,152 @@
+// Package gemm multiplies matrices with the tile kernels of package asm.
+package gemm
+
+import (
+	"sync"
+
+	"github.com/natgrad/natgrad/internal/asm"
+)
+
+// Part says which entries of C a product computes. It touches no others.
+type Part uint8
+
+// The parts of C. A triangle includes the diagonal.
+const (
+	Full Part = iota
+	Upper
+	Lower
+)
+
+// A Product is C ← Alpha·op(A)·op(B) + Beta·C on row-major matrices, where C
+// is M×N and the inner dimension is K. When Beta is 0, C is not read, and when
+// Alpha is 0, A and B are not. C must not overlap A or B.
+type Product struct {
+	M, N, K        int
+	Alpha, Beta    float64
+	A, B, C        []float64
+	Lda, Ldb, Ldc  int
+	TransA, TransB bool
+	Part           Part
+}
+
+// A plan is the route of one product. It depends on the shape alone, and only
+// dots and depth affect rounding.
+type plan struct {
+	dots         bool // use the dot kernel, which reads a transposed B in place
+	pack         bool // copy each block of B into contiguous panels
+	depth, width int  // a block of B is at most depth×width
+}
+
+// Block sizes, in elements.
+const (
+	l1Block     = 4096  // a block that stays in the first-level cache
+	l2Block     = 61440 // a block of B that stays in the second-level cache
+	packedDepth = 320
+	dotDepth    = 384 // DotCols rows this long stay in the first-level cache
+	streamDepth = 16  // rows of B that the prefetcher can follow at once
+	skinny      = 32  // with fewer rows of A, packing B costs more than it saves
+)
+
+func (p *Product) plan(shape *asm.Shape) plan {
+	switch {
+	case p.TransB && !p.TransA && (p.M < 8 || p.M*p.N <= 128 || min(p.M, p.N) <= skinny && p.K >= 2*p.M):
+		return plan{dots: true, depth: even(p.K, dotDepth), width: p.N}
+	case !p.TransB && p.K*p.N <= l1Block:
+		return plan{depth: p.K, width: p.N}
+	case !p.TransB && p.M <= skinny:
+		return plan{depth: even(p.K, max(streamDepth, l1Block/p.N)), width: panels(l2Block/skinny, shape)}
+	}
+	depth := even(p.K, packedDepth)
+	return plan{pack: true, depth: depth, width: panels(even(p.N, l2Block/depth), shape)}
+}
+
+// even returns the size of the fewest equal blocks, of about limit at most, that cover n.
+func even(n, limit int) int {
+	if n <= limit {
+		return n
+	}
+	blocks := (n + limit - 1) / limit
+	return asm.Pad((n + blocks - 1) / blocks)
+}
+
+// panels rounds n columns up to whole tiles.
+func panels(n int, shape *asm.Shape) int {
+	return (n + shape.TileCols - 1) / shape.TileCols * shape.TileCols
+}
+
+// An Engine is the kernels and threads that products run on.
+type Engine struct {
+	Set     asm.Set
+	Threads int // the most to use; 0 leaves the limit to GOMAXPROCS
+}
+
+// Run computes p.
+func (e Engine) Run(p *Product) {
+	set, shape := e.Set, e.Set.Shape()
+	switch {
+	case p.M == 0 || p.N == 0:
+	case p.K == 0 || p.Alpha == 0:
+		p.scaleC(set)
+	case p.M <= shape.TileRows && p.N <= shape.TileCols && p.K <= skinny && !p.TransB && p.Part == Full:
+		p.oneTile(set)
+	default:
+		p.multiply(set, p.plan(shape), span{0, p.M}, span{0, p.N})
+	}
+}
+
+// A span is the indices from ≤ i < to.
+type span struct{ from, to int }
+
+func (s span) len() int { return s.to - s.from }
+
+// reach returns those of the columns that belong to the part in any of the rows.
+func (p Part) reach(rows, cols span) span {
+	switch p {
+	case Upper:
+		cols.from = max(cols.from, rows.from)
+	case Lower:
+		cols.to = min(cols.to, rows.to)
+	}
+	return cols
+}
+
+func (p *Product) scaleC(set asm.Set) {
+	for i := range p.M {
+		cols := p.Part.reach(span{i, i + 1}, span{0, p.N})
+		row := p.C[i*p.Ldc:][cols.from:cols.to]
+		if p.Beta == 0 {
+			clear(row)
+		} else {
+			set.Scale(p.Beta, row, row)
+		}
+	}
+}
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
+
+// multiply computes the given rows and columns of C, one block of B at a time.
+func (p *Product) multiply(set asm.Set, plan plan, rows, cols span) {
+	var packed *buffer
+	if plan.pack {
+		packed = buffers.Get().(*buffer)
+		defer buffers.Put(packed)
+	}
+	var b block
+	b.set, b.Alpha, b.Ldc = set, p.Alpha, p.Ldc
+	for j := cols.from; j < cols.to; j += plan.width {
+		cols := span{j, min(j+plan.width, cols.to)}
+		b.Beta = p.Beta
+		for k := 0; k < p.K; k += plan.depth {
+			b.K = min(plan.depth, p.K-k)
+			switch {
+			case plan.dots:
+				b.dots(p, rows, cols, k)
+			case plan.pack:
+				b.packed(p, rows, cols, k, packed)
+			default:
+				b.inPlace(p, rows, cols, k)
+			}
+			b.Beta = 1
+		}
+	}
+}
