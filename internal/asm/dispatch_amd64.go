@@ -202,6 +202,24 @@ func transposeBlocksAVX512(m, n int, a []float64, lda int, b []float64, ldb int)
 //go:noescape
 func transposeBlocksAVX2(m, n int, a []float64, lda int, b []float64, ldb int)
 
+// Fold runs the kernel fold.
+func (s Set) Fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
+	switch s {
+	case AVX512:
+		foldAVX512(m, n, a, lda, b, ldb, table, ldt)
+	case AVX2:
+		foldAVX2(m, n, a, lda, b, ldb, table, ldt)
+	default:
+		fold(m, n, a, lda, b, ldb, table, ldt)
+	}
+}
+
+//go:noescape
+func foldAVX512(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int)
+
+//go:noescape
+func foldAVX2(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int)
+
 // Twist runs the kernel twist.
 func (s Set) Twist(key []uint32) {
 	switch s {

@@ -147,6 +147,19 @@ func (s Set) TransposeBlocks(m, n int, a []float64, lda int, b []float64, ldb in
 //go:noescape
 func transposeBlocksNEON(m, n int, a []float64, lda int, b []float64, ldb int)
 
+// Fold runs the kernel fold.
+func (s Set) Fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
+	switch s {
+	case NEON:
+		foldNEON(m, n, a, lda, b, ldb, table, ldt)
+	default:
+		fold(m, n, a, lda, b, ldb, table, ldt)
+	}
+}
+
+//go:noescape
+func foldNEON(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int)
+
 // Twist runs the kernel twist.
 func (s Set) Twist(key []uint32) {
 	switch s {

@@ -59,6 +59,11 @@ func (s Set) TransposeBlocks(m, n int, a []float64, lda int, b []float64, ldb in
 	transposeBlocks(m, n, a, lda, b, ldb)
 }
 
+// Fold runs the kernel fold.
+func (s Set) Fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
+	fold(m, n, a, lda, b, ldb, table, ldt)
+}
+
 // Twist runs the kernel twist.
 func (s Set) Twist(key []uint32) {
 	twist(key)

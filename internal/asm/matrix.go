@@ -1,5 +1,7 @@
 package asm
 
+import "iter"
+
 // The kernels of this file read an m×n matrix a, with m and n at least 1.
 // Except in a transposition, b may be a.
 
@@ -76,6 +78,20 @@ func (s Set) Mirror(n int, a []float64, lda int) {
 		row := a[i*lda : i*lda+i]
 		for j := range row {
 			row[j] = a[j*lda+i]
+		}
+	}
+}
+
+// Bands yields the first row and the height of bands that cover an m×n matrix,
+// each small enough for one kernel call.
+func Bands(m, n int) iter.Seq2[int, int] {
+	const values = 1 << 18
+	height := m
+	if m*n > values {
+		height = max(1, values/n)
+	}
+	return func(yield func(int, int) bool) {
+		for i := 0; i < m && yield(i, min(height, m-i)); i += height {
 		}
 	}
 }

@@ -29,6 +29,23 @@ type Product struct {
 	Part           Part
 }
 
+// Block returns the product that computes the m×n block of C at (i, j).
+func (p *Product) Block(i, j, m, n int) Product {
+	block := *p
+	if !p.TransA {
+		block.A = p.A[i*p.Lda:]
+	} else {
+		block.A = p.A[i:]
+	}
+	if p.TransB {
+		block.B = p.B[j*p.Ldb:]
+	} else {
+		block.B = p.B[j:]
+	}
+	block.M, block.N, block.C = m, n, p.C[i*p.Ldc+j:]
+	return block
+}
+
 // A plan is the route of one product. It depends on the shape alone, and only
 // dots and depth affect rounding.
 type plan struct {

@@ -1,0 +1,125 @@
+package eigen
+
+import (
+	"math"
+	"slices"
+	"sync"
+)
+
+// A divider solves a tridiagonal eigenproblem by Cuppen's divide and conquer.
+// Once the block [lo, hi) is solved, d[i] and row i of z are an eigenpair of
+// it, and order[lo:hi] lists them by ascending eigenvalue.
+type divider struct {
+	Solver
+	d, e  []float64
+	z     matrix
+	order []int
+
+	// Eigenvalues depend on the first and last entry of each vector alone. With
+	// endsOnly, z holds just those two, and the work is O(n²).
+	endsOnly bool
+
+	// Scratch of one merge.
+	gathered       matrix
+	mixing         []float64
+	coupling       []float64 // the rank-one term in the halves' eigenvectors, by row
+	kept, deflated []int     // rows, by ascending eigenvalue
+	sorted         []int
+	side           []side // by row
+	free           arena
+	equation       secular
+}
+
+// A side says in which halves of a block an eigenvector is not zero.
+type side uint8
+
+const (
+	left side = iota
+	both
+	right
+	settled // deflated: final as it stands
+)
+
+var dividers = sync.Pool{New: func() any { return new(divider) }}
+
+// tridiagonal sets values to the ascending eigenvalues of the matrix with
+// diagonal d and off-diagonal e, and the rows of v, if any, to its eigenvectors.
+func (s *Solver) tridiagonal(d, e, values []float64, v matrix, free arena) error {
+	n := len(d)
+	t := dividers.Get().(*divider)
+	defer t.release()
+	t.Solver, t.endsOnly = *s, v.data == nil
+	if t.endsOnly {
+		t.z, t.gathered = matrix{free.take(2 * n), 2}, matrix{free.take(2 * n), 2}
+	} else {
+		t.z, t.gathered = free.matrix(n), v
+	}
+	clear(t.z.data)
+	t.d, t.e = append(free.take(n)[:0], d...), append(free.take(n)[:0], e...)
+	t.mixing, t.coupling = free.matrix(n).data, free.take(n)
+	t.order, t.side, t.free = slices.Grow(t.order[:0], n)[:n], slices.Grow(t.side[:0], n)[:n], free
+
+	if err := t.solve(0, n); err != nil {
+		return err
+	}
+	for rank, i := range t.order {
+		if values[rank] = t.d[i]; !t.endsOnly {
+			copy(v.from(rank, 0)[:n], t.z.from(i, 0))
+		}
+	}
+	return nil
+}
+
+// release returns t to the pool without its views of the caller's memory.
+func (t *divider) release() {
+	t.d, t.e, t.z.data, t.gathered.data, t.mixing, t.coupling, t.free = nil, nil, nil, nil, nil, nil, nil
+	t.equation = secular{active: t.equation.active}
+	dividers.Put(t)
+}
+
+// columns returns the columns of z that the block [lo, hi) uses, and the first
+// that belongs to its half from row mid on.
+func (t *divider) columns(lo, mid, hi int) (from, cut, to int) {
+	if t.endsOnly {
+		return 0, 1, 2
+	}
+	return lo, mid, hi
+}
+
+func (t *divider) solve(lo, hi int) error {
+	if hi-lo <= t.Leaf {
+		return t.leaf(lo, hi)
+	}
+	// T = diag(T₁, T₂) + |beta|·v·vᵀ, where v is 1 and ±1 on the two rows at the cut.
+	mid := (lo + hi) / 2
+	beta := t.e[mid-1]
+	t.d[mid-1] -= math.Abs(beta)
+	t.d[mid] -= math.Abs(beta)
+	if err := t.solve(lo, mid); err != nil {
+		return err
+	}
+	if err := t.solve(mid, hi); err != nil {
+		return err
+	}
+	return t.merge(lo, mid, hi, beta)
+}
+
+func (t *divider) leaf(lo, hi int) error {
+	if t.endsOnly {
+		t.z.from(lo, 0)[0], t.z.from(hi-1, 1)[0] = 1, 1
+	} else {
+		for i := lo; i < hi; i++ {
+			t.z.from(i, i)[0] = 1
+		}
+	}
+	from, _, to := t.columns(lo, lo, hi)
+	err := t.iterate(t.d[lo:hi], t.e[lo:hi], t.z.view(lo, from), to-from, t.mixing)
+	for i := lo; i < hi; i++ {
+		j := i
+		for ; j > lo && t.d[t.order[j-1]] > t.d[i]; j-- {
+			t.order[j] = t.order[j-1]
+		}
+		t.order[j] = i
+	}
+	return err
+}
