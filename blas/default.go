@@ -1,0 +1,5 @@
+//go:build !openblas
+
+package blas
+
+var defaultBackend = native

@@ -1,0 +1,60 @@
+package blas
+
+import (
+	"github.com/natgrad/natgrad/internal/asm"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+)
+
+// The methods of this file run on the kernel set in every backend. Their
+// lengths and shapes must match, and dst may be the same as the source.
+
+// Axpy sets y ← y + alpha·x.
+func (b *Backend) Axpy(alpha float64, x, y []float64) {
+	require(len(x) == len(y), badShape)
+	b.set().Axpy(alpha, x, y)
+}
+
+// Scale sets dst ← alpha·x. dst may be x.
+func (b *Backend) Scale(dst []float64, alpha float64, x []float64) {
+	require(len(x) == len(dst), badShape)
+	b.set().Scale(alpha, x, dst)
+}
+
+// Dot returns xᵀy.
+func (b *Backend) Dot(x, y []float64) float64 {
+	require(len(x) == len(y), badShape)
+	return b.set().Dot(x, y)
+}
+
+// Affine sets each row of dst to shift + factor ⊙ (that row of a), which turns
+// steps into candidates. dst may be a.
+func (b *Backend) Affine(dst, a *mat.Dense, factor, shift []float64) {
+	from, to := a.RawMatrix(), dst.RawMatrix()
+	require(to.Rows == from.Rows && to.Cols == from.Cols && len(factor) == from.Cols && len(shift) == from.Cols, badShape)
+	for i, rows := range asm.Bands(from.Rows, from.Cols) {
+		b.set().Affine(rows, from.Cols, from.Data[i*from.Stride:], from.Stride, to.Data[i*to.Stride:], to.Stride, factor, shift)
+	}
+}
+
+// RowSquares sets dst[i] to the squared length of row i of a.
+func (b *Backend) RowSquares(dst []float64, a *mat.Dense) {
+	m := a.RawMatrix()
+	require(len(dst) == m.Rows, badShape)
+	for i, rows := range asm.Bands(m.Rows, m.Cols) {
+		b.set().RowSquares(rows, m.Cols, m.Data[i*m.Stride:], m.Stride, dst[i:])
+	}
+}
+
+// NewDense returns a zero matrix laid out for the kernels: unless its rows are
+// very short, each starts on a cache line.
+func NewDense(rows, cols int) *mat.Dense {
+	require(rows > 0 && cols > 0, badShape)
+	stride := cols
+	if cols > 2*asm.Line {
+		stride = asm.Stride(cols)
+	}
+	var m mat.Dense
+	m.SetRawMatrix(blas64.General{Rows: rows, Cols: cols, Stride: stride, Data: asm.Grow(nil, rows*stride)})
+	return &m
+}

@@ -1,0 +1,68 @@
+package blas
+
+import "github.com/natgrad/natgrad/internal/gemm"
+
+// Dgemm sets C ← alpha·op(A)·op(X) + beta·C, where op(A) is m×k and op(X) is
+// k×n. When beta is 0, C is not read.
+func (b *Backend) Dgemm(tA, tX Transpose, m, n, k int, alpha float64, a []float64, lda int, x []float64, ldx int, beta float64, c []float64, ldc int) {
+	var p gemm.Product
+	p.M, p.N, p.K, p.Alpha, p.Beta = m, n, k, alpha, beta
+	p.A, p.Lda, p.TransA = a, lda, transposed(tA)
+	p.B, p.Ldb, p.TransB = x, ldx, transposed(tX)
+	p.C, p.Ldc = c, ldc
+	b.multiply(&p)
+}
+
+// Dgemmt is Dgemm for one triangle of an n×n C, at half the cost. It suits
+// products known to be symmetric, such as Zᵀ·diag(w)·Z with signed weights.
+// The other triangle is neither read nor written.
+func (b *Backend) Dgemmt(uplo Uplo, tA, tX Transpose, n, k int, alpha float64, a []float64, lda int, x []float64, ldx int, beta float64, c []float64, ldc int) {
+	b.multiply(&gemm.Product{
+		M: n, N: n, K: k, Alpha: alpha, Beta: beta, Part: triangle(uplo),
+		A: a, Lda: lda, TransA: transposed(tA),
+		B: x, Ldb: ldx, TransB: transposed(tX),
+		C: c, Ldc: ldc,
+	})
+}
+
+// Dsyrk sets one triangle of C ← alpha·op(A)·op(A)ᵀ + beta·C, where op(A) is n×k.
+func (b *Backend) Dsyrk(uplo Uplo, tA Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
+	b.Dgemmt(uplo, tA, flag(!transposed(tA)), n, k, alpha, a, lda, a, lda, beta, c, ldc)
+}
+
+func flag(trans bool) Transpose {
+	if trans {
+		return Trans
+	}
+	return NoTrans
+}
+
+func triangle(uplo Uplo) gemm.Part {
+	if uplo == Upper {
+		return gemm.Upper
+	}
+	require(uplo == Lower, badUplo)
+	return gemm.Lower
+}
+
+func (b *Backend) multiply(p *gemm.Product) {
+	rowsA, colsA := stored(p.TransA, p.M, p.K)
+	rowsB, colsB := stored(p.TransB, p.K, p.N)
+	require(p.N >= 0, nLT0)
+	require(p.M >= 0, mLT0)
+	require(p.K >= 0, kLT0)
+	require(p.Lda >= max(1, colsA), badLdA)
+	require(p.Ldb >= max(1, colsB), badLdB)
+	require(p.Ldc >= max(1, p.N), badLdC)
+	if p.M == 0 || p.N == 0 {
+		return
+	}
+	require(holds(p.A, rowsA, colsA, p.Lda), shortA)
+	require(holds(p.B, rowsB, colsB, p.Ldb), shortB)
+	require(holds(p.C, p.M, p.N, p.Ldc), shortC)
+	if b = b.orDefault(); b.wrapped != nil && p.K > 0 && p.Alpha != 0 {
+		b.wrapped.multiply(*p)
+	} else {
+		b.engine.Run(p)
+	}
+}

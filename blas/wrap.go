@@ -1,0 +1,104 @@
+package blas
+
+import (
+	"math"
+
+	"github.com/natgrad/natgrad/internal/asm"
+	"github.com/natgrad/natgrad/internal/gemm"
+	gblas "gonum.org/v1/gonum/blas"
+	blasgonum "gonum.org/v1/gonum/blas/gonum"
+	"gonum.org/v1/gonum/lapack"
+	lapackgonum "gonum.org/v1/gonum/lapack/gonum"
+)
+
+// An Eigensolver is the part of gonum's lapack.Float64 that a backend needs.
+type Eigensolver interface {
+	Dsyev(jobz lapack.EVJob, uplo Uplo, n int, a []float64, lda int, w, work []float64, lwork int) (ok bool)
+}
+
+// Wrap returns a backend that runs products and eigendecompositions on an
+// implementation of gonum's interfaces.
+func Wrap(name string, products gblas.Float64, solver Eigensolver) *Backend {
+	return &Backend{engine: native.engine, wrapped: &wrapped{name, products, solver}}
+}
+
+// Gonum returns the backend that runs gonum's pure Go code, as a baseline.
+// gonum's LAPACK calls the global BLAS, so [Install] speeds its eigensolver up.
+func Gonum() *Backend { return Wrap("gonum", blasgonum.Implementation{}, lapackgonum.Implementation{}) }
+
+type wrapped struct {
+	name string
+	gblas.Float64
+	Eigensolver
+}
+
+// diagonalBlock is the order below which a triangle is computed as a square.
+const diagonalBlock = 64
+
+// multiply runs p on Dgemm. It halves a triangle into a rectangle and two triangles.
+func (w *wrapped) multiply(p gemm.Product) {
+	switch n, h := p.N, asm.Pad(p.N/2); {
+	case p.Part == gemm.Full:
+		w.Dgemm(flag(p.TransA), flag(p.TransB), p.M, p.N, p.K, p.Alpha, p.A, p.Lda, p.B, p.Ldb, p.Beta, p.C, p.Ldc)
+	case n <= diagonalBlock:
+		w.smallTriangle(p)
+	default:
+		corner := p.Block(0, h, h, n-h)
+		if p.Part == gemm.Lower {
+			corner = p.Block(h, 0, n-h, h)
+		}
+		corner.Part = gemm.Full
+		w.multiply(p.Block(0, 0, h, h))
+		w.multiply(corner)
+		w.multiply(p.Block(h, h, n-h, n-h))
+	}
+}
+
+func (w *wrapped) smallTriangle(p gemm.Product) {
+	buf := buffers.Get().(*[]float64)
+	defer buffers.Put(buf)
+	*buf = asm.Grow(*buf, p.N*p.N)
+	square := p
+	square.Part, square.Beta, square.C, square.Ldc = gemm.Full, 0, *buf, p.N
+	w.multiply(square)
+	for i := range p.N {
+		from, to := i, p.N
+		if p.Part == gemm.Lower {
+			from, to = 0, i+1
+		}
+		c, product := p.C[i*p.Ldc:][from:to], square.C[i*p.N:][from:to]
+		for j, v := range product {
+			if p.Beta != 0 {
+				v += p.Beta * c[j]
+			}
+			c[j] = v
+		}
+	}
+}
+
+// eigh runs Dsyev on a copy, because that destroys its input even when it fails.
+func (w *wrapped) eigh(set asm.Set, n int, a []float64, lda int, values, vectors []float64, ldv int, work []float64) error {
+	q, lambda, work := work[:n*n], work[n*n:][:n], work[n*n+n:]
+	for i := range n {
+		row := a[i*lda:][i:n]
+		if math.IsNaN(set.MaxAbs(row)) {
+			return ErrNotFinite
+		}
+		copy(q[i*n+i:], row)
+	}
+	set.Mirror(n, q, n)
+	job := lapack.EVCompute
+	if vectors == nil {
+		job = lapack.EVNone
+	}
+	if !w.Dsyev(job, Upper, n, q, n, lambda, work, len(work)) {
+		return ErrNoConvergence
+	}
+	if math.IsNaN(set.MaxAbs(lambda)) {
+		return ErrOverflow
+	}
+	if copy(values, lambda); vectors != nil {
+		set.Transpose(n, n, q, n, vectors, ldv)
+	}
+	return nil
+}

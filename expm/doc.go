@@ -1,0 +1,36 @@
+// Package expm computes functions of symmetric matrices.
+//
+// [Sym] is the matrix exponential. [Eigen] factorizes once and then gives
+// exp(tA), roots, the logarithm or any other function. [Workspace] has the
+// kernels of an evolution strategy: gradient accumulation, and the exact
+// update of a sampling factor by a function of a low-rank matrix.
+//
+// # Errors and aliasing
+//
+// Bad data returns an error that wraps one of this package's, and leaves every
+// argument as it was. Mismatched shapes panic with mat.ErrShape, as in gonum.
+// An empty dst is sized. A symmetric dst may be the input or a view of a larger
+// matrix; only its upper triangle is written, so the result is exactly symmetric.
+//
+// # Memory
+//
+// Eigen and Workspace keep their scratch space, about 4n² values, and allocate
+// nothing once warm. Their zero values are ready to use, by one goroutine at a time.
+package expm
+
+import (
+	"errors"
+
+	"github.com/natgrad/natgrad/blas"
+)
+
+var (
+	// ErrNotFinite reports an input that is NaN or infinite.
+	ErrNotFinite = blas.ErrNotFinite
+	// ErrOverflow reports a result too large for float64.
+	ErrOverflow = blas.ErrOverflow
+	// ErrDomain reports an eigenvalue outside the domain of the function.
+	ErrDomain = errors.New("function is not defined")
+	// ErrNoVectors reports an Eigen that holds no eigenvectors.
+	ErrNoVectors = errors.New("expm: no eigenvectors; call Factorize first")
+)

@@ -1,0 +1,149 @@
+package expm
+
+import (
+	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/internal/asm"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A matrix is a row-major view.
+type matrix struct {
+	data               []float64
+	rows, cols, stride int
+}
+
+func dense(m *mat.Dense) matrix {
+	raw := m.RawMatrix()
+	return matrix{raw.Data, raw.Rows, raw.Cols, raw.Stride}
+}
+
+// upper returns a view of the upper triangle of a, in buf if a has none of its own.
+func upper(a mat.Symmetric, buf *matrix) matrix {
+	n := a.SymmetricDim()
+	if n == 0 {
+		panic(mat.ErrZeroLength)
+	}
+	if s, ok := a.(mat.RawSymmetricer); ok {
+		if raw := s.RawSymmetric(); raw.Uplo == blas.Upper {
+			return matrix{raw.Data, n, n, raw.Stride}
+		}
+	}
+	buf.resize(n, n)
+	for i := range n {
+		for j := i; j < n; j++ {
+			buf.row(i)[j] = a.At(i, j)
+		}
+	}
+	return *buf
+}
+
+func checkDst(dst *mat.SymDense, n int) {
+	if !dst.IsEmpty() && dst.SymmetricDim() != n {
+		panic(mat.ErrShape)
+	}
+}
+
+// sized returns a view of dst, which gets order n if it is empty.
+func sized(dst *mat.SymDense, n int) matrix {
+	if dst.IsEmpty() {
+		dst.ReuseAsSym(n)
+	}
+	return upper(dst, nil)
+}
+
+// resize gives scratch space a new shape and arbitrary contents.
+func (m *matrix) resize(rows, cols int) {
+	m.rows, m.cols, m.stride = rows, cols, asm.Stride(cols)
+	m.data = asm.Grow(m.data, rows*m.stride)
+}
+
+func (m *matrix) row(i int) []float64 { return m.data[i*m.stride:][:m.cols] }
+
+// square returns matrix i of a stack of square ones.
+func (m *matrix) square(i int) matrix {
+	size := m.cols * m.stride
+	return matrix{m.data[i*size:][:size], m.cols, m.cols, m.stride}
+}
+
+func (m *matrix) trace() (sum float64) {
+	for i := range m.rows {
+		sum += m.data[i*m.stride+i]
+	}
+	return sum
+}
+
+// shift adds a multiple of the identity.
+func (m *matrix) shift(by float64) {
+	for i := range m.rows {
+		m.data[i*m.stride+i] += by
+	}
+}
+
+func (m *matrix) copyUpper(src *matrix) {
+	for i := range m.rows {
+		copy(m.row(i)[i:], src.row(i)[i:])
+	}
+}
+
+// kernels is a backend, and its kernel set for the steps that only move or scale data.
+type kernels struct {
+	backend *blas.Backend
+	set     asm.Set
+	ready   bool
+}
+
+func (k *kernels) use(b *blas.Backend) {
+	if !k.ready || k.backend != b {
+		set, _ := asm.Named(b.Kernels())
+		*k = kernels{b, set, true}
+	}
+}
+
+// gemm sets c ← alpha·op(a)·op(b) + beta·c.
+func (k *kernels) gemm(c *matrix, alpha float64, tA blas.Transpose, a *matrix, tB blas.Transpose, b *matrix, beta float64) {
+	inner := a.cols
+	if tA == blas.Trans {
+		inner = a.rows
+	}
+	k.backend.Dgemm(tA, tB, c.rows, c.cols, inner, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
+}
+
+// mul sets c ← a·b + beta·c.
+func (k *kernels) mul(c, a, b *matrix, beta float64) {
+	k.backend.Dgemm(blas.NoTrans, blas.NoTrans, c.rows, c.cols, a.cols, 1, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
+}
+
+// mulUpper sets the upper triangle of c ← alpha·op(a)·b + beta·c.
+func (k *kernels) mulUpper(c *matrix, alpha float64, tA blas.Transpose, a, b *matrix, beta float64) {
+	k.backend.Dgemmt(blas.Upper, tA, blas.NoTrans, c.rows, b.rows, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
+}
+
+// smallSquare is the order up to which a whole product is faster than a mirrored triangle.
+const smallSquare = 48
+
+// mulSym sets all of c ← op(a)·b + beta·c, a product known to be symmetric.
+func (k *kernels) mulSym(c *matrix, tA blas.Transpose, a, b *matrix, beta float64) {
+	if c.rows <= smallSquare {
+		k.gemm(c, 1, tA, a, blas.NoTrans, b, beta)
+		return
+	}
+	k.mulUpper(c, 1, tA, a, b, beta)
+	k.mirror(c)
+}
+
+func (k *kernels) mirror(m *matrix) { k.set.Mirror(m.rows, m.data, m.stride) }
+
+// clone makes dst a copy of src.
+func (k *kernels) clone(dst, src *matrix) {
+	dst.resize(src.rows, src.cols)
+	for i, rows := range asm.Bands(src.rows, src.cols) {
+		k.set.CopyRows(rows, src.cols, src.data[i*src.stride:], src.stride, dst.data[i*dst.stride:], dst.stride)
+	}
+}
+
+// weigh sets dst, which has the shape of z, to diag(w)·z.
+func (k *kernels) weigh(dst *matrix, w []float64, z *matrix) {
+	for i, rows := range asm.Bands(z.rows, z.cols) {
+		k.set.ScaleRows(rows, z.cols, z.data[i*z.stride:], z.stride, dst.data[i*dst.stride:], dst.stride, w[i:])
+	}
+}
