@@ -1,0 +1,157 @@
+package nes
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"slices"
+
+	"github.com/natgrad/natgrad/internal/mt"
+)
+
+// docs/checkpoints.md describes the format. Any change to what passes through
+// a Codec needs a new version, and a way to read the old ones.
+const (
+	magic         = "natgrad\x00"
+	formatVersion = 1
+)
+
+// MarshalBinary returns a checkpoint of the search, which may be between Ask and Tell.
+func (o *Optimizer) MarshalBinary() ([]byte, error) {
+	c := Codec{data: []byte(magic)}
+	if o.marshal(&c); c.err != nil {
+		return nil, c.err
+	}
+	return binary.LittleEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data)), nil
+}
+
+// UnmarshalBinary restores a checkpoint into an optimizer built with the same
+// arguments. The search then goes on to identical bits. Limits such as MaxEvals,
+// and the fields for Run, may differ. After an error, o is unchanged.
+func (o *Optimizer) UnmarshalBinary(data []byte) error {
+	restored, err := o.decode(data)
+	if err == nil {
+		*o = *restored
+	}
+	return err
+}
+
+// decode returns a copy of o in the state that data holds.
+func (o *Optimizer) decode(data []byte) (*Optimizer, error) {
+	end := len(data) - crc32.Size
+	switch {
+	case o.run == nil:
+		return nil, fmt.Errorf("%w: the optimizer to restore into must come from New", ErrCheckpoint)
+	case end < len(magic) || !bytes.HasPrefix(data, []byte(magic)):
+		return nil, fmt.Errorf("%w: it does not start as a natgrad checkpoint", ErrCheckpoint)
+	case binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]):
+		return nil, fmt.Errorf("%w: its checksum is wrong, so it is damaged or cut short", ErrCheckpoint)
+	}
+	restored := *o
+	restored.stream, restored.bestX = stream{mt.New(o.space.set, 0)}, slices.Clone(o.bestX)
+	c := Codec{data: data[len(magic):end], reading: true}
+	if restored.marshal(&c); len(c.data) > 0 {
+		c.fail("%d bytes follow its end", len(c.data))
+	}
+	return &restored, c.err
+}
+
+func (o *Optimizer) marshal(c *Codec) {
+	o.marshalHeader(c)
+	o.stream.marshal(c)
+	o.history.marshal(c)
+	c.counts(&o.evals, &o.generations)
+	c.Float(&o.bestF)
+	c.Floats(o.bestX)
+	o.marshalPoints(c, &o.waiting, math.MaxInt)
+
+	population := o.Population()
+	c.Int(&population, o.population, o.population*o.growth(maxDoublings))
+	if !c.expect(population * o.space.dim()) { // before allocating as much
+		return
+	}
+	if c.reading {
+		run, err := o.newRun(population, o.space.sigma)
+		if err != nil {
+			c.fail("%v", err)
+			return
+		}
+		o.run = run
+	}
+	o.watch.marshal(c)
+	c.Matrix(o.raw)
+	c.Floats(o.ranking.Values)
+	o.marshalPoints(c, &o.injected, population)
+	o.marshalPending(c)
+	o.state.Marshal(c)
+}
+
+// marshalHeader passes what must match between the checkpoint and the optimizer.
+func (o *Optimizer) marshalHeader(c *Codec) {
+	version, name, space := formatVersion, o.method.Name(), o.space.digest()
+	if c.counts(&version); version != formatVersion {
+		c.fail("it has format version %d, and this release reads version %d", version, formatVersion)
+	}
+	if c.text(&name); name != o.method.Name() {
+		c.fail("its method is %q, and this optimizer's is %q", name, o.method.Name())
+	}
+	c.same("dimension", len(o.space.vars))
+	c.same("first population", o.population)
+	want := space
+	if c.word(&space); space != want {
+		c.fail("its bounds, kinds or scales differ from this optimizer's")
+	}
+	c.word(&o.origin)
+}
+
+func (o *Optimizer) marshalPoints(c *Codec, points *[][]float64, most int) {
+	n, dim := len(*points), len(o.space.vars)
+	if _, ok := o.state.(Injector); !ok {
+		most = 0
+	}
+	if c.reading {
+		most = min(most, len(c.data)/8/dim)
+	}
+	if c.Int(&n, 0, most); c.reading && c.err == nil {
+		*points = slices.Collect(slices.Chunk(make([]float64, n*dim), dim))
+	}
+	for _, x := range *points {
+		c.Floats(x)
+	}
+}
+
+func (o *Optimizer) marshalPending(c *Codec) {
+	n, least := len(o.pending), 0
+	c.Int(&n, 0, o.Population())
+	c.Int(&o.asked, 0, n)
+	o.pending = o.pending[:n]
+	for i := range o.pending {
+		c.Int(&o.pending[i], least, o.Population()-1)
+		least = o.pending[i] + 1
+	}
+}
+
+// digest identifies how raw points map to the user's.
+func (s *space) digest() uint64 {
+	var c Codec
+	for _, v := range s.vars {
+		c.Floats([]float64{v.lower, v.upper, v.scale})
+		if finite(v.lower) || finite(v.upper) { // the margin depends on it
+			c.Float(&s.sigma)
+		}
+	}
+	return uint64(crc32.ChecksumIEEE(c.data))
+}
+
+// origin identifies where a search began.
+func origin(s *space, seed uint64) uint64 {
+	var c Codec
+	c.word(&seed)
+	c.Float(&s.sigma)
+	for _, v := range s.vars {
+		c.Float(&v.mean)
+	}
+	return uint64(crc32.ChecksumIEEE(c.data))
+}

@@ -1,0 +1,156 @@
+package nes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/expm"
+	"gonum.org/v1/gonum/mat"
+)
+
+// CMAES is the covariance matrix adaptation evolution strategy, with rank-one
+// and rank-μ updates, negative weights and cumulative step-size adaptation.
+//
+// It keeps a factor B of the covariance C = B·Bᵀ and updates it exactly, in
+// O(λn²), so it never decomposes C and never samples from a stale factor.
+//
+// A zero rate means the standard default, and [Off] drops that term.
+type CMAES struct {
+	C1  float64 // of the rank-one update
+	CMu float64 // of the rank-μ update
+}
+
+// Name returns "cmaes".
+func (CMAES) Name() string { return "cmaes" }
+
+// Start implements [Method].
+func (c CMAES) Start(s Setup) (State, error) {
+	if err := checkFullDim(c, s); err != nil {
+		return nil, err
+	}
+	return c.start(s)
+}
+
+func (c CMAES) start(s Setup) (*cmaes, error) {
+	dim, lambda := len(s.Mean), s.Population
+	r := newRecombination(lambda)
+	n, muW := float64(dim), r.muW
+	if err := resolve(rate{"C1", &c.C1, 2 / ((n+1.3)*(n+1.3) + muW)}); err != nil {
+		return nil, err
+	}
+	if err := resolve(rate{"CMu", &c.CMu, min(1-c.C1-1e-8, 2*(muW-2+1/muW+0.25)/((n+2)*(n+2)+muW))}); err != nil {
+		return nil, err
+	}
+	if c.C1+c.CMu >= 1 || c.CMu < 0 {
+		return nil, badConfig("C1 is %v and CMu is %v; want a sum below 1", c.C1, c.CMu)
+	}
+
+	// The negative weights sum to -ν, which keeps C positive definite.
+	signed, nu := slices.Clone(r.weights), 0.0
+	sum, muMinus := effectiveSize(r.raw[lambda/2:])
+	if c.CMu > 0 {
+		nu = min(1+c.C1/c.CMu, 1+2*muMinus/(muW+2), (1-c.C1-c.CMu)/(n*c.CMu))
+	}
+	for i := lambda / 2; i < lambda; i++ {
+		signed[i] = nu * min(0, r.raw[i]) / -sum
+	}
+
+	u, v := blas.NewDense(lambda+1, dim), blas.NewDense(lambda+1, dim)
+	return &cmaes{
+		CMAES:         c,
+		full:          newFull(s, rows(u, 0, lambda), rows(v, 0, lambda)),
+		recombination: r,
+		csa:           newCSA(dim, muW),
+		signed:        signed,
+		cC:            (4 + muW/n) / (n + 4 + 2*muW/n),
+		u:             u, v: v,
+		q: u.RawRowView(lambda), pC: v.RawRowView(lambda),
+		whitened:   rows(u, lambda, lambda+1),
+		rates:      make([]float64, lambda+1),
+		squares:    make([]float64, lambda),
+		maxStdDevs: s.MaxStdDevs,
+	}, nil
+}
+
+// rows returns a view of the rows from ≤ i < to.
+func rows(a *mat.Dense, from, to int) *mat.Dense {
+	return a.Slice(from, to, 0, a.RawMatrix().Cols).(*mat.Dense)
+}
+
+type cmaes struct {
+	CMAES
+	full
+	recombination
+	csa
+	signed []float64 // the weights by rank, with the negative ones
+	cC     float64
+
+	// The path p_c enters the update like one more candidate: u is z above
+	// q = B⁻¹·p_c, and v is y above p_c.
+	u, v     *mat.Dense
+	q, pC    []float64
+	whitened *mat.Dense // the rows that must follow B⁻¹, q last
+
+	rates, squares []float64 // of each row of u; of each z
+	maxStdDevs     []float64
+	sinceCap       int
+}
+
+// Update makes the textbook change
+//
+//	C ← a·C + c₁·p_c·p_cᵀ + c_μ·Σ w°ᵢ·yᵢ·yᵢᵀ = B·(a·I + Uᵀ·diag(rates)·U)·Bᵀ
+//
+// by multiplying B by the square root of the bracket.
+func (s *cmaes) Update(r *Ranking) error {
+	r.Assign(s.w, s.weights)
+	s.combine(s.pSigma, s.gain(s.cSigma), s.w, s.z, 1-s.cSigma)
+	s.backend.RowSquares(s.squares, s.z)
+	r.Assign(s.rates, s.signed)
+	n, a := float64(len(s.m)), 1-s.C1
+	for i, square := range s.squares {
+		rate := s.CMu * s.rates[i]
+		a -= rate
+		// A negative weight applies to the step scaled to length √n.
+		s.rates[i] = max(rate, 0) + min(rate, 0)*n/(square+0x1p-500)
+	}
+	s.rates[len(s.squares)] = s.C1
+
+	growth, h := s.adapt(math.Sqrt(s.backend.Dot(s.pSigma, s.pSigma)))
+	s.combine(s.pC, h*s.gain(s.cC), s.w, s.y, 1-s.cC)
+	s.combine(s.q, h*s.gain(s.cC), s.w, s.z, 1-s.cC)
+	a += s.C1 * (1 - h) * s.cC * (2 - s.cC)
+	if err := s.work.MulSqrt(s.b, expm.LowRank{Shift: a, Z: s.u, Weights: s.rates, Y: s.v}, s.whitened); err != nil {
+		return err
+	}
+	s.combine(s.m, s.sigma, s.w, s.y, 1)
+	s.sigma *= growth
+	s.capStdDevs()
+	return nil
+}
+
+// capPeriod is the number of generations between two caps.
+const capPeriod = 10
+
+// capStdDevs shrinks the coordinates that have outgrown their bounds. Scaling a
+// row of B and the same entry of p_c leaves q as it is.
+func (s *cmaes) capStdDevs() {
+	if s.sinceCap = (s.sinceCap + 1) % capPeriod; s.sinceCap > 0 || s.maxStdDevs == nil {
+		return
+	}
+	s.StdDevs(s.steps)
+	for i, limit := range s.maxStdDevs {
+		if shrink, row := limit/s.steps[i], s.b.RawRowView(i); shrink < 1 {
+			s.backend.Scale(row, shrink, row)
+			s.pC[i] *= shrink
+		}
+	}
+}
+
+func (s *cmaes) Marshal(c *Codec) {
+	s.full.Marshal(c)
+	s.csa.marshal(c)
+	c.Floats(s.pC)
+	c.Matrix(s.whitened)
+	c.Int(&s.sinceCap, 0, capPeriod-1)
+}

@@ -1,0 +1,98 @@
+package nes
+
+import (
+	"math"
+	"time"
+
+	"github.com/natgrad/natgrad/blas"
+	"gonum.org/v1/gonum/mat"
+)
+
+// Config describes a search. It needs Mean and Sigma, or finite bounds. The
+// optimizer copies what it keeps.
+type Config struct {
+	// Mean is the starting point. In a finite box it defaults to the centre.
+	Mean []float64
+	// Sigma is the first step size: the optimum should lie within a few Sigma
+	// of Mean. It defaults to 1 with Scales or Covariance, and otherwise in a
+	// finite box to 0.3 of each width.
+	Sigma float64
+	// Scales multiplies Sigma in each coordinate, for variables in different units.
+	Scales []float64
+	// Covariance, multiplied by Sigma², is that of the first generation. It
+	// excludes Scales. Unless it is diagonal, the method must be [Factored].
+	Covariance mat.Symmetric
+
+	// Lower and Upper bound every candidate. Either may be nil or hold
+	// infinities. Equal bounds take a variable out of the search.
+	Lower, Upper []float64
+
+	// Population is the number of candidates in a generation, at least 2. It
+	// defaults to 4 + ⌊3 ln n⌋ for n free variables.
+	Population int
+	// Seed seeds the random stream. 0 is a seed like any other.
+	Seed uint64
+	// Rand, if not nil, replaces the seeded stream for the method's draws.
+	// Checkpoints do not hold its state.
+	Rand Rand
+	// Backend does the linear algebra. Nil means blas.Default().
+	Backend *blas.Backend
+
+	// MaxEvals limits the evaluations, over all restarts. 0 means no limit.
+	MaxEvals int
+	// Target, if not nil, stops the search at a value this low. See [Value].
+	Target *float64
+	// Deadline, if not zero, stops the search at that time.
+	Deadline time.Time
+	// Stop adjusts the rules that end a run which has nothing more to give.
+	Stop StopRules
+
+	// Restarts says what follows such a run.
+	Restarts Restarts
+	// MaxRestarts limits the restarts that double the population. By default
+	// it is 9, or none if there is a MaxEvals or a Deadline.
+	MaxRestarts int
+
+	// The remaining fields apply to Run and Minimize.
+
+	// Workers is the number of concurrent calls to the objective; 0 means 1.
+	Workers int
+	// Callback is called after each generation, and may end the run.
+	Callback func(*Optimizer) (stop bool)
+	// Checkpoint names a file to resume from, if it exists, and to save to.
+	Checkpoint string
+	// CheckpointEvery is the least time between saves; 0 means 10 seconds.
+	CheckpointEvery time.Duration
+}
+
+// Value returns a pointer to f, for Config.Target.
+func Value(f float64) *float64 { return &f }
+
+// maxValues limits population × dimension: one such matrix takes 8 GiB.
+const maxValues = 1 << 30
+
+// check validates the fields that do not describe the space.
+func (c *Config) check() error {
+	for _, field := range []struct {
+		name  string
+		value int64
+	}{
+		{"Population", int64(c.Population)}, {"MaxEvals", int64(c.MaxEvals)}, {"MaxRestarts", int64(c.MaxRestarts)},
+		{"Workers", int64(c.Workers)}, {"CheckpointEvery", int64(c.CheckpointEvery)},
+	} {
+		if field.value < 0 {
+			return badConfig("%s is %d; want 0 or more", field.name, field.value)
+		}
+	}
+	switch {
+	case c.Population == 1:
+		return badConfig("Population is 1; want at least 2")
+	case c.Target != nil && math.IsNaN(*c.Target):
+		return badConfig("Target is NaN")
+	case c.Restarts > BIPOP:
+		return badConfig("Restarts is %d; want NoRestarts, IPOP or BIPOP", c.Restarts)
+	}
+	return nil
+}
+
+func finite(x float64) bool { return x-x == 0 }

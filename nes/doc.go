@@ -1,0 +1,47 @@
+// Package nes minimizes functions without gradients, by evolution strategies.
+//
+// [Minimize] runs a [Method] on a Go function. [New] returns an [Optimizer],
+// whose Ask and Tell leave the evaluation to you. [CMAES] is the method to try
+// first.
+//
+// A method only samples and updates a distribution. The Optimizer supplies
+// everything else to every method, yours included: validation, scales, bounds,
+// the random stream, ranking, the best point, stop rules, restarts and
+// checkpoints.
+//
+// # Reproducibility
+//
+// One seed gives identical bits on one backend and kernel set, whatever the
+// number of workers or threads. The random stream is that of NumPy's
+// RandomState, drawn candidate by candidate.
+//
+// # Errors
+//
+// Bad settings and bad data return an error that wraps one of this package's,
+// names the field and the value, and leaves the optimizer as it was. An
+// objective may return NaN, which ranks after +Inf.
+package nes
+
+import (
+	"errors"
+	"fmt"
+)
+
+var (
+	// ErrConfig reports a bad field in a Config or a Method.
+	ErrConfig = errors.New("nes: invalid setting")
+	// ErrUnsupported reports something that the chosen method cannot do.
+	ErrUnsupported = errors.New("nes: not supported by this method")
+	// ErrTell reports a Tell that does not answer an Ask.
+	ErrTell = errors.New("nes: Tell does not match Ask")
+	// ErrPoint reports an injected point that lies outside the search space.
+	ErrPoint = errors.New("nes: invalid point")
+	// ErrAllNaN reports a run in which the objective returned nothing but NaN.
+	ErrAllNaN = errors.New("nes: every value of the objective was NaN")
+	// ErrCheckpoint reports a checkpoint that is damaged or belongs to another run.
+	ErrCheckpoint = errors.New("nes: invalid checkpoint")
+)
+
+func badConfig(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrConfig, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,80 @@
+package nes
+
+import (
+	"math"
+
+	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/expm"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/mat"
+)
+
+// maxFullDim is the largest dimension for a method with a full matrix, which
+// there takes 3.2 GB.
+const maxFullDim = 20_000
+
+// full is the distribution N(m, σ²·B·Bᵀ), with its latest draw.
+type full struct {
+	normal
+	b     *mat.Dense
+	z, y  *mat.Dense // one candidate in each row, with y = B·z
+	steps []float64  // σ in every coordinate
+	work  expm.Workspace
+}
+
+// newFull returns the distribution with B = I, given room for its draws.
+func newFull(s Setup, z, y *mat.Dense) full {
+	n := len(s.Mean)
+	b := blas.NewDense(n, n)
+	for i := range n {
+		b.Set(i, i, 1)
+	}
+	return full{normal: newNormal(s), b: b, z: z, y: y, steps: make([]float64, n), work: expm.Workspace{Backend: s.Backend}}
+}
+
+func checkFullDim(m Method, s Setup) error {
+	if n := len(s.Mean); n > maxFullDim {
+		return badConfig("Mean has %d free variables and %s holds at most %d; use SepCMA, SNES, VkDCMA, LMCMA or OpenAIES", n, m.Name(), maxFullDim)
+	}
+	return nil
+}
+
+func (g *full) Sample(x *mat.Dense) {
+	g.rand.Normals(g.z)
+	for i := range g.steps {
+		g.steps[i] = g.sigma
+	}
+	g.product(g.y, 1, blas.NoTrans, g.z, blas.Trans, g.b, 0)
+	g.backend.Affine(x, g.y, g.steps, g.m)
+}
+
+func (g *full) StdDevs(dst []float64) {
+	g.backend.RowSquares(dst, g.b)
+	for i, variance := range dst {
+		dst[i] = g.sigma * math.Sqrt(variance)
+	}
+}
+
+func (g *full) Factor() *mat.Dense     { return g.b }
+func (g *full) SetFactor(b mat.Matrix) { g.b.Copy(b) }
+
+func (g *full) Inject(x *mat.Dense) {
+	n := len(g.m)
+	lu, pivots := mat.DenseCopyOf(g.b).RawMatrix(), make([]int, n)
+	lapack64.Getrf(lu, pivots) // a singular B gives a step that is not finite, which is dropped
+	for i := range x.RawMatrix().Rows {
+		z, b := g.z.RawRowView(i), g.b.RawMatrix()
+		g.injectedStep(z, x.RawRowView(i), func(y []float64) {
+			lapack64.Getrs(blas.NoTrans, lu, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: y}, pivots)
+		})
+		g.backend.Dgemv(blas.NoTrans, n, n, 1, b.Data, b.Stride, z, 1, 0, g.y.RawRowView(i), 1)
+	}
+}
+
+func (g *full) Marshal(c *Codec) {
+	g.normal.Marshal(c)
+	c.Matrix(g.b)
+	c.Matrix(g.z)
+	c.Matrix(g.y)
+}

@@ -1,0 +1,75 @@
+package nes
+
+import (
+	"context"
+	"errors"
+	"math"
+)
+
+// Result is the outcome of Run or Minimize. It holds the best so far even
+// when they return an error.
+type Result struct {
+	X      []float64 // the best point evaluated
+	F      float64   // its value
+	Mean   []float64 // the final mean, to prefer when the objective is noisy
+	Status Status
+
+	Evals, Generations, Restarts int
+}
+
+// Minimize searches for the minimum of objective, as [Optimizer.Run] does.
+func Minimize(ctx context.Context, objective func(x []float64) float64, method Method, config Config) (Result, error) {
+	o, err := New(method, config)
+	if err == nil && objective == nil {
+		err = badConfig("the objective is nil")
+	}
+	if err != nil {
+		return Result{F: math.NaN(), Status: Halted}, err
+	}
+	return o.Run(ctx, func(_ context.Context, x []float64) (float64, error) { return objective(x), nil })
+}
+
+// Run asks, evaluates and tells until the status is no longer Running. The
+// objective may change x but must not keep it, and with several Workers it must
+// be safe for concurrent use.
+//
+// If ctx ends or the objective fails, Run starts no new call, waits for those
+// in flight and returns the error. A panic in the objective likewise reaches
+// the caller's goroutine. No finished evaluation is lost: running again, or from
+// the checkpoint, goes on as if nothing had happened.
+func (o *Optimizer) Run(ctx context.Context, objective func(ctx context.Context, x []float64) (float64, error)) (Result, error) {
+	saver := saver{Optimizer: o}
+	err := saver.resume()
+	if err == nil {
+		err = o.search(&evaluator{ctx: ctx, objective: objective, Optimizer: o}, &saver)
+	}
+	r := Result{Mean: o.Mean(), Status: o.Status(), Evals: o.evals, Generations: o.generations, Restarts: o.Restarts()}
+	if r.X, r.F = o.Best(); r.Status == Running {
+		r.Status = Halted
+	}
+	if err == nil && o.evals > 0 && math.IsNaN(r.F) {
+		err = ErrAllNaN
+	}
+	return r, err
+}
+
+func (o *Optimizer) search(e *evaluator, saver *saver) (err error) {
+	defer func() { // on a panic too
+		if saveErr := saver.save(); saveErr != nil {
+			err = errors.Join(err, saveErr)
+		}
+	}()
+	for o.Status() == Running {
+		generation := o.generations
+		if err := e.generation(); err != nil {
+			return err
+		}
+		if o.generations > generation && o.config.Callback != nil && o.config.Callback(o) {
+			break
+		}
+		if err := saver.saveIfDue(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,40 @@
+package nes
+
+import (
+	"github.com/natgrad/natgrad/internal/mt"
+	"gonum.org/v1/gonum/mat"
+)
+
+// stream is the default Rand.
+type stream struct{ *mt.Stream }
+
+func (s stream) Normals(dst *mat.Dense)  { fill(dst, s.Stream.Normals) }
+func (s stream) Uniforms(dst *mat.Dense) { fill(dst, s.Stream.Uniforms) }
+
+func fill(dst *mat.Dense, draw func([]float64)) {
+	m := dst.RawMatrix()
+	if m.Stride == m.Cols {
+		m.Rows, m.Cols = 1, m.Rows*m.Cols
+	}
+	for i := range m.Rows {
+		draw(m.Data[i*m.Stride:][:m.Cols])
+	}
+}
+
+func (s stream) marshal(c *Codec) {
+	state := s.State()
+	for i := 0; i < len(state.Key); i += 2 {
+		pair := uint64(state.Key[i]) | uint64(state.Key[i+1])<<32
+		c.word(&pair)
+		state.Key[i], state.Key[i+1] = uint32(pair), uint32(pair>>32)
+	}
+	c.Int(&state.Pos, 0, len(state.Key))
+	c.Bool(&state.HasGauss)
+	c.Float(&state.Gauss)
+	if state.Key == [len(state.Key)]uint32{state.Key[0]} { // such a key yields only zeros
+		c.fail("the random stream has no state")
+	}
+	if c.reading {
+		s.SetState(&state)
+	}
+}

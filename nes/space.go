@@ -1,0 +1,151 @@
+package nes
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/natgrad/natgrad/internal/asm"
+)
+
+// A space maps the unbounded raw points of a method to the user's: it scales
+// the free variables, folds them into their bounds, and adds the fixed ones.
+type space struct {
+	set   asm.Set
+	vars  []variable
+	sigma float64
+	free  []int     // the variable of each raw coordinate
+	table []float64 // asm's description of the fold; nil if raw points are the user's
+	row   []float64 // scratch for one folded point
+}
+
+func newSpace(set asm.Set, vars []variable, sigma float64) *space {
+	s := &space{set: set, vars: vars, sigma: sigma}
+	plain := true
+	for i, v := range vars {
+		if v.width() > 0 {
+			s.free = append(s.free, i)
+		}
+		plain = plain && v.scale == 1 && !finite(v.lower) && !finite(v.upper)
+	}
+	if plain {
+		return s
+	}
+	s.table, s.row = make([]float64, asm.FoldRows*len(s.free)), make([]float64, len(s.free))
+	for j, i := range s.free {
+		v := &vars[i]
+		// A margin tied to the width alone would freeze the search in a loose box.
+		margin := min(v.width()/20, sigma*v.scale)
+		column := [asm.FoldRows]float64{
+			asm.FoldScale: v.scale, asm.FoldLower: v.lower, asm.FoldUpper: v.upper,
+			asm.FoldMargin: margin, asm.FoldCurvature: 1 / (4 * margin),
+		}
+		if period := 2 * (v.width() + 2*margin); finite(period) {
+			column[asm.FoldCentre], column[asm.FoldPeriod], column[asm.FoldFrequency] = v.lower/2+v.upper/2, period, 1/period
+		}
+		for row, value := range column {
+			s.table[row*len(s.free)+j] = value
+		}
+	}
+	return s
+}
+
+// dim is the length of a raw point. With nothing free, the method gets one
+// coordinate that has no effect.
+func (s *space) dim() int { return max(1, len(s.free)) }
+
+// toUser maps m raw points, stride apart, to consecutive points in dst.
+func (s *space) toUser(dst []float64, m int, raw []float64, stride int) {
+	n, free := len(s.vars), len(s.free)
+	switch {
+	case s.table == nil:
+		for i, rows := range asm.Bands(m, n) {
+			s.set.CopyRows(rows, n, raw[i*stride:], stride, dst[i*n:], n)
+		}
+	case free == n:
+		const height = 8 // rows that the prefetcher can follow at once
+		for i := 0; i < m; i += height {
+			s.set.Fold(min(height, m-i), n, raw[i*stride:], stride, dst[i*n:], n, s.table, n)
+		}
+	default:
+		for i := range m {
+			x := dst[i*n:][:n]
+			for k := range x {
+				x[k] = s.vars[k].lower
+			}
+			if free > 0 {
+				s.set.Fold(1, free, raw[i*stride:], 0, s.row, 0, s.table, free)
+			}
+			for j, k := range s.free {
+				x[k] = s.row[j]
+			}
+		}
+	}
+}
+
+// toRaw sets dst to a preimage of x. Of the fold's many, it takes the one in
+// the same reflection of the box as near, or in the box itself if near is nil.
+func (s *space) toRaw(dst, x, near []float64) {
+	if s.table == nil {
+		copy(dst, x)
+		return
+	}
+	for j, i := range s.free {
+		at := func(row int) float64 { return s.table[row*len(s.free)+j] }
+		v, margin := &s.vars[i], at(asm.FoldMargin)
+		t, left, right := x[i], v.lower-margin, v.upper+margin
+		switch {
+		case t < v.lower+margin:
+			t = left + 2*margin*math.Sqrt((t-v.lower)/margin)
+		case t > v.upper-margin:
+			t = right - 2*margin*math.Sqrt((v.upper-t)/margin)
+		}
+		if near != nil {
+			u := near[j] * v.scale
+			shift := at(asm.FoldPeriod) * math.RoundToEven((u-at(asm.FoldCentre))*at(asm.FoldFrequency))
+			switch {
+			case u-shift < left:
+				t = left + (left - t)
+			case u-shift > right:
+				t = right + (right - t)
+			}
+			t += shift
+		}
+		dst[j] = t / v.scale
+	}
+}
+
+// start returns the raw starting point.
+func (s *space) start() []float64 {
+	x, raw := make([]float64, len(s.vars)), make([]float64, s.dim())
+	for i, v := range s.vars {
+		x[i] = v.mean
+	}
+	s.toRaw(raw, x, nil)
+	return raw
+}
+
+// maxStdDevs returns a third of each width in raw units, or nil if none is finite.
+func (s *space) maxStdDevs() []float64 {
+	limits, bounded := make([]float64, len(s.free)), false
+	for j, i := range s.free {
+		limits[j] = s.vars[i].width() / 3 / s.vars[i].scale
+		bounded = bounded || finite(limits[j])
+	}
+	if !bounded {
+		return nil
+	}
+	return limits
+}
+
+// check reports a point that is not in the space.
+func (s *space) check(x []float64) error {
+	if len(x) != len(s.vars) {
+		return fmt.Errorf("%w: it has %d entries; want %d", ErrPoint, len(x), len(s.vars))
+	}
+	for i, v := range s.vars {
+		if !finite(x[i]) || x[i] < v.lower || x[i] > v.upper {
+			return fmt.Errorf("%w: entry %d is %v; want a finite number in [%v, %v]", ErrPoint, i, x[i], v.lower, v.upper)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package nes
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// A variable is one coordinate of a Config, checked and with its defaults.
+type variable struct {
+	mean, scale, lower, upper float64
+}
+
+func (v *variable) width() float64 { return v.upper - v.lower }
+
+// The range of a first standard deviation. It leaves room to grow and to shrink.
+const minStdDev, maxStdDev = 1e-280, 1e280
+
+// dim returns the number of variables, on which all fields must agree.
+func (c *Config) dim() (int, error) {
+	covariance := 0
+	if c.Covariance != nil {
+		covariance = c.Covariance.SymmetricDim()
+	}
+	n, first := 0, ""
+	for _, field := range []struct {
+		name string
+		n    int
+	}{{"Mean", len(c.Mean)}, {"Lower", len(c.Lower)}, {"Upper", len(c.Upper)}, {"Scales", len(c.Scales)}, {"Covariance", covariance}} {
+		if n == 0 {
+			n, first = field.n, field.name
+		} else if field.n != 0 && field.n != n {
+			return 0, badConfig("%s has %d entries and %s has %d", field.name, field.n, first, n)
+		}
+	}
+	switch {
+	case n == 0:
+		return 0, badConfig("Mean is empty; give a starting point, or Lower and Upper")
+	case covariance > 0 && len(c.Scales) > 0:
+		return 0, badConfig("Scales and Covariance are both set; give one")
+	}
+	return n, nil
+}
+
+// variables returns the variables and the step size that multiplies their scales.
+func (c *Config) variables() (vars []variable, sigma float64, err error) {
+	n, err := c.dim()
+	if err != nil {
+		return nil, 0, err
+	}
+	switch sigma = c.Sigma; {
+	case sigma != 0 && !(sigma >= minStdDev && sigma <= maxStdDev):
+		return nil, 0, badConfig("Sigma is %v; want a positive step size, from %v to %v", sigma, minStdDev, maxStdDev)
+	case sigma == 0 && (len(c.Scales) > 0 || c.Covariance != nil):
+		sigma = 1
+	case sigma == 0:
+		sigma = 0.3
+	}
+	vars = make([]variable, n)
+	for i := range vars {
+		if err := c.place(i, &vars[i]); err != nil {
+			return nil, 0, err
+		}
+		if err := c.scale(i, &vars[i], sigma); err != nil {
+			return nil, 0, err
+		}
+	}
+	return vars, sigma, nil
+}
+
+func entry(values []float64, i int, otherwise float64) float64 {
+	if len(values) == 0 {
+		return otherwise
+	}
+	return values[i]
+}
+
+// place sets the bounds and the mean of variable i.
+func (c *Config) place(i int, v *variable) error {
+	v.lower, v.upper = entry(c.Lower, i, math.Inf(-1)), entry(c.Upper, i, math.Inf(1))
+	v.mean = entry(c.Mean, i, v.lower/2+v.upper/2)
+	switch {
+	case !(v.lower <= v.upper) || v.lower == v.upper && !finite(v.lower):
+		return badConfig("Lower[%d] is %v and Upper[%[1]d] is %[3]v, which no number lies between", i, v.lower, v.upper)
+	case len(c.Mean) == 0 && !finite(v.mean):
+		return badConfig("Mean is empty, and variable %d has no finite box to take the centre of", i)
+	case !finite(v.mean):
+		return badConfig("Mean[%d] is %v", i, v.mean)
+	case v.mean < v.lower || v.mean > v.upper:
+		return badConfig("Mean[%d] is %v, outside Lower and Upper [%v, %v]", i, v.mean, v.lower, v.upper)
+	}
+	return nil
+}
+
+// scale sets the scale of variable i.
+func (c *Config) scale(i int, v *variable, sigma float64) error {
+	if v.scale = entry(c.Scales, i, 1); v.width() == 0 && v.scale >= 0 {
+		return nil
+	}
+	switch {
+	case c.Covariance != nil:
+		if v.scale = math.Sqrt(c.Covariance.At(i, i)); !(v.scale > 0 && finite(v.scale)) {
+			return badConfig("Covariance has %v at (%d, %[2]d); want a positive variance", c.Covariance.At(i, i), i)
+		}
+	case !(v.scale > 0 && finite(v.scale)):
+		return badConfig("Scales[%d] is %v; want a positive number", i, v.scale)
+	case c.Sigma == 0 && len(c.Scales) == 0:
+		if v.scale = v.width(); !finite(v.scale) {
+			return badConfig("Sigma is missing, and variable %d has no finite box to take it from", i)
+		}
+	}
+	v.scale = min(v.scale, v.width()/3/sigma)
+	if std := sigma * v.scale; !(std >= minStdDev && std <= maxStdDev && finite(v.mean/v.scale)) {
+		return badConfig("Sigma and Scales give variable %d the standard deviation %v at %v; want %v to %v", i, std, v.mean, minStdDev, maxStdDev)
+	}
+	return nil
+}
+
+// correlationFactor returns the Cholesky factor of the correlations in
+// Covariance among the given variables, or nil if there are none.
+func (c *Config) correlationFactor(free []int) (mat.Matrix, error) {
+	if c.Covariance == nil || len(free) == 0 {
+		return nil, nil
+	}
+	var r *mat.SymDense
+	for a, i := range free {
+		for b, j := range free[:a] {
+			v := c.Covariance.At(j, i)
+			if !finite(v) {
+				return nil, badConfig("Covariance has %v at (%d, %d)", v, j, i)
+			}
+			if v == 0 {
+				continue
+			}
+			if r == nil {
+				r = mat.NewSymDense(len(free), nil)
+			}
+			r.SetSym(b, a, v/math.Sqrt(c.Covariance.At(i, i))/math.Sqrt(c.Covariance.At(j, j)))
+		}
+	}
+	if r == nil {
+		return nil, nil
+	}
+	for a := range free {
+		r.SetSym(a, a, 1)
+	}
+	var cholesky mat.Cholesky
+	if !cholesky.Factorize(r) {
+		return nil, badConfig("Covariance is not positive definite")
+	}
+	return cholesky.RawU().T(), nil
+}
