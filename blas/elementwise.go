@@ -46,6 +46,18 @@ func (b *Backend) RowSquares(dst []float64, a *mat.Dense) {
 	}
 }
 
+// Moments sets first to the weighted sum of the rows of a, and second to the
+// weighted sum of their squares: the gradient of a method with diagonal covariance.
+func (b *Backend) Moments(first, second, weights []float64, a *mat.Dense) {
+	m := a.RawMatrix()
+	require(len(weights) == m.Rows && len(first) == m.Cols && len(second) == m.Cols, badShape)
+	clear(first)
+	clear(second)
+	for i := 0; i < m.Rows; i += asm.Streams {
+		b.set().Moments(min(asm.Streams, m.Rows-i), m.Cols, m.Data[i*m.Stride:], m.Stride, weights[i:], first, second)
+	}
+}
+
 // NewDense returns a zero matrix laid out for the kernels: unless its rows are
 // very short, each starts on a cache line.
 func NewDense(rows, cols int) *mat.Dense {

@@ -48,6 +48,7 @@ func (w *Workspace) MulExp(b *mat.Dense, m LowRank) error {
 // MulSqrt sets B ← B·√M for a positive semidefinite M, as [Workspace.MulExp]
 // does for the exponential. Unless inverse is nil, it also divides each of its
 // rows by √M, so a row that held B⁻¹p still does. M must then be definite.
+// inverse may share rows with Z.
 func (w *Workspace) MulSqrt(b *mat.Dense, m LowRank, inverse *mat.Dense) error {
 	w.load(m)
 	w.target(b, m.Y, inverse)

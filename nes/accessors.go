@@ -36,6 +36,7 @@ func (o *Optimizer) Restarts() int { return o.history.count }
 func (o *Optimizer) Population() int { return len(o.ranking.Order) }
 
 // StdDevs returns each variable's standard deviation, before bounds fold it.
+// That of a fixed or categorical variable is 0.
 func (o *Optimizer) StdDevs() []float64 {
 	raw, std := make([]float64, o.space.dim()), make([]float64, len(o.space.vars))
 	o.state.StdDevs(raw)
@@ -55,8 +56,8 @@ func (o *Optimizer) Covariance() (*mat.SymDense, error) {
 	b := factored.Factor().RawMatrix()
 	shape, c := mat.NewSymDense(b.Rows, nil), mat.NewSymDense(len(o.space.vars), nil)
 	o.config.Backend.Dsyrk(blas.Upper, blas.NoTrans, b.Rows, b.Cols, 1, b.Data, b.Stride, 0, shape.RawSymmetric().Data, b.Rows)
-	for p, i := range o.space.free {
-		for q := p; q < len(o.space.free); q++ {
+	for p, i := range o.space.free[:o.space.gaussian()] {
+		for q := p; q < o.space.gaussian(); q++ {
 			j := o.space.free[q]
 			c.SetSym(i, j, o.Sigma()*o.space.vars[i].scale*shape.At(p, q)*(o.Sigma()*o.space.vars[j].scale))
 		}

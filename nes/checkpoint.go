@@ -69,7 +69,7 @@ func (o *Optimizer) marshal(c *Codec) {
 
 	population := o.Population()
 	c.Int(&population, o.population, o.population*o.growth(maxDoublings))
-	if !c.expect(population * o.space.dim()) { // before allocating as much
+	if !c.Expect(population * o.space.dim()) { // before allocating as much
 		return
 	}
 	if c.reading {
@@ -97,8 +97,8 @@ func (o *Optimizer) marshalHeader(c *Codec) {
 	if c.text(&name); name != o.method.Name() {
 		c.fail("its method is %q, and this optimizer's is %q", name, o.method.Name())
 	}
-	c.same("dimension", len(o.space.vars))
-	c.same("first population", o.population)
+	c.Same("dimension", len(o.space.vars))
+	c.Same("first population", o.population)
 	want := space
 	if c.word(&space); space != want {
 		c.fail("its bounds, kinds or scales differ from this optimizer's")
@@ -137,7 +137,7 @@ func (o *Optimizer) marshalPending(c *Codec) {
 func (s *space) digest() uint64 {
 	var c Codec
 	for _, v := range s.vars {
-		c.Floats([]float64{v.lower, v.upper, v.scale})
+		c.Floats([]float64{v.lower, v.upper, v.scale, float64(v.form), v.step})
 		if finite(v.lower) || finite(v.upper) { // the margin depends on it
 			c.Float(&s.sigma)
 		}

@@ -15,6 +15,8 @@ import (
 // It keeps a factor B of the covariance C = B·Bᵀ and updates it exactly, in
 // O(λn²), so it never decomposes C and never samples from a stale factor.
 //
+// It also searches integer, stepped and categorical variables: see Config.Kinds.
+//
 // A zero rate means the standard default, and [Off] drops that term.
 type CMAES struct {
 	C1  float64 // of the rank-one update
@@ -26,13 +28,18 @@ func (CMAES) Name() string { return "cmaes" }
 
 // Start implements [Method].
 func (c CMAES) Start(s Setup) (State, error) {
+	state, err := c.start(s, 0)
+	if err != nil {
+		return nil, err
+	}
+	return state, nil
+}
+
+// start leaves room for so many more rows that follow B⁻¹.
+func (c CMAES) start(s Setup, followers int) (*cmaes, error) {
 	if err := checkFullDim(c, s); err != nil {
 		return nil, err
 	}
-	return c.start(s)
-}
-
-func (c CMAES) start(s Setup) (*cmaes, error) {
 	dim, lambda := len(s.Mean), s.Population
 	r := newRecombination(lambda)
 	n, muW := float64(dim), r.muW
@@ -56,7 +63,7 @@ func (c CMAES) start(s Setup) (*cmaes, error) {
 		signed[i] = nu * min(0, r.raw[i]) / -sum
 	}
 
-	u, v := blas.NewDense(lambda+1, dim), blas.NewDense(lambda+1, dim)
+	u, v := blas.NewDense(lambda+1+followers, dim), blas.NewDense(lambda+1, dim)
 	return &cmaes{
 		CMAES:         c,
 		full:          newFull(s, rows(u, 0, lambda), rows(v, 0, lambda)),
@@ -64,18 +71,13 @@ func (c CMAES) start(s Setup) (*cmaes, error) {
 		csa:           newCSA(dim, muW),
 		signed:        signed,
 		cC:            (4 + muW/n) / (n + 4 + 2*muW/n),
-		u:             u, v: v,
+		u:             rows(u, 0, lambda+1), v: v,
 		q: u.RawRowView(lambda), pC: v.RawRowView(lambda),
-		whitened:   rows(u, lambda, lambda+1),
+		whitened:   rows(u, lambda, lambda+1+followers),
 		rates:      make([]float64, lambda+1),
 		squares:    make([]float64, lambda),
 		maxStdDevs: s.MaxStdDevs,
 	}, nil
-}
-
-// rows returns a view of the rows from ≤ i < to.
-func rows(a *mat.Dense, from, to int) *mat.Dense {
-	return a.Slice(from, to, 0, a.RawMatrix().Cols).(*mat.Dense)
 }
 
 type cmaes struct {
@@ -90,7 +92,7 @@ type cmaes struct {
 	// q = B⁻¹·p_c, and v is y above p_c.
 	u, v     *mat.Dense
 	q, pC    []float64
-	whitened *mat.Dense // the rows that must follow B⁻¹, q last
+	whitened *mat.Dense // the rows that must follow B⁻¹, q first
 
 	rates, squares []float64 // of each row of u; of each z
 	maxStdDevs     []float64
@@ -132,19 +134,25 @@ func (s *cmaes) Update(r *Ranking) error {
 // capPeriod is the number of generations between two caps.
 const capPeriod = 10
 
-// capStdDevs shrinks the coordinates that have outgrown their bounds. Scaling a
-// row of B and the same entry of p_c leaves q as it is.
+// capStdDevs shrinks the coordinates that have outgrown their bounds.
 func (s *cmaes) capStdDevs() {
 	if s.sinceCap = (s.sinceCap + 1) % capPeriod; s.sinceCap > 0 || s.maxStdDevs == nil {
 		return
 	}
 	s.StdDevs(s.steps)
 	for i, limit := range s.maxStdDevs {
-		if shrink, row := limit/s.steps[i], s.b.RawRowView(i); shrink < 1 {
-			s.backend.Scale(row, shrink, row)
-			s.pC[i] *= shrink
+		if s.steps[i] > limit {
+			s.stretch(i, limit/s.steps[i])
 		}
 	}
+}
+
+// stretch multiplies the standard deviation of coordinate i. Scaling its entry
+// of p_c too leaves q as it is.
+func (s *cmaes) stretch(i int, factor float64) {
+	row := s.b.RawRowView(i)
+	s.backend.Scale(row, factor, row)
+	s.pC[i] *= factor
 }
 
 func (s *cmaes) Marshal(c *Codec) {

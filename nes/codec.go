@@ -24,8 +24,9 @@ func (c *Codec) fail(format string, args ...any) {
 	}
 }
 
-// expect reports whether n more words can pass, and makes room for them.
-func (c *Codec) expect(n int) bool {
+// Expect reports whether n more values can pass. Ask it before allocating
+// for a length that came from a checkpoint.
+func (c *Codec) Expect(n int) bool {
 	if !c.reading {
 		c.data = slices.Grow(c.data, 8*n)
 	} else if n > len(c.data)/8 {
@@ -36,7 +37,7 @@ func (c *Codec) expect(n int) bool {
 
 func (c *Codec) word(w *uint64) {
 	switch {
-	case !c.expect(1):
+	case !c.Expect(1):
 	case c.reading:
 		*w, c.data = binary.LittleEndian.Uint64(c.data), c.data[8:]
 	default:
@@ -81,7 +82,7 @@ func (c *Codec) Float(x *float64) {
 // Floats passes the values of a slice, but not its length.
 func (c *Codec) Floats(x []float64) {
 	switch {
-	case !c.expect(len(x)):
+	case !c.Expect(len(x)):
 	case c.reading:
 		for i := range x {
 			x[i] = math.Float64frombits(binary.LittleEndian.Uint64(c.data[8*i:]))
@@ -99,14 +100,14 @@ func (c *Codec) Floats(x []float64) {
 // Matrix passes the entries of a matrix, but not its shape.
 func (c *Codec) Matrix(m *mat.Dense) {
 	rows, cols := m.Dims()
-	c.expect(rows * cols)
+	c.Expect(rows * cols)
 	for i := range rows {
 		c.Floats(m.RawRowView(i))
 	}
 }
 
-// same passes a value that the reader knows already, and fails if they differ.
-func (c *Codec) same(what string, want int) {
+// Same passes a value that the reader knows already, and fails if they differ.
+func (c *Codec) Same(what string, want int) {
 	got := want
 	if c.Int(&got, math.MinInt, math.MaxInt); got != want {
 		c.fail("its %s is %d, and this optimizer's is %d", what, got, want)
@@ -119,7 +120,7 @@ func (c *Codec) text(s *string) {
 	n := len(*s)
 	c.Int(&n, 0, longest)
 	switch words := (n + 7) / 8; {
-	case !c.expect(words):
+	case !c.Expect(words):
 	case c.reading:
 		*s, c.data = string(c.data[:n]), c.data[8*words:]
 	default:

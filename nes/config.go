@@ -27,6 +27,10 @@ type Config struct {
 	// infinities. Equal bounds take a variable out of the search.
 	Lower, Upper []float64
 
+	// Kinds, if not nil, declares which variables are integers, multiples of a
+	// step or categories. The method must then be a [Mixer], as CMAES is.
+	Kinds []Kind
+
 	// Population is the number of candidates in a generation, at least 2. It
 	// defaults to 4 + ⌊3 ln n⌋ for n free variables.
 	Population int

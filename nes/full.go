@@ -42,9 +42,7 @@ func checkFullDim(m Method, s Setup) error {
 
 func (g *full) Sample(x *mat.Dense) {
 	g.rand.Normals(g.z)
-	for i := range g.steps {
-		g.steps[i] = g.sigma
-	}
+	fillWith(g.steps, g.sigma)
 	g.product(g.y, 1, blas.NoTrans, g.z, blas.Trans, g.b, 0)
 	g.backend.Affine(x, g.y, g.steps, g.m)
 }
@@ -59,17 +57,23 @@ func (g *full) StdDevs(dst []float64) {
 func (g *full) Factor() *mat.Dense     { return g.b }
 func (g *full) SetFactor(b mat.Matrix) { g.b.Copy(b) }
 
-func (g *full) Inject(x *mat.Dense) {
-	n := len(g.m)
-	lu, pivots := mat.DenseCopyOf(g.b).RawMatrix(), make([]int, n)
-	lapack64.Getrf(lu, pivots) // a singular B gives a step that is not finite, which is dropped
-	for i := range x.RawMatrix().Rows {
-		z, b := g.z.RawRowView(i), g.b.RawMatrix()
-		g.injectedStep(z, x.RawRowView(i), func(y []float64) {
-			lapack64.Getrs(blas.NoTrans, lu, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: y}, pivots)
-		})
-		g.backend.Dgemv(blas.NoTrans, n, n, 1, b.Data, b.Stride, z, 1, 0, g.y.RawRowView(i), 1)
+// whitener factorizes B, and returns the function that sets y ← B⁻¹·y.
+// If B is singular, the result is not finite.
+func (g *full) whitener() func(y []float64) {
+	lu, pivots := mat.DenseCopyOf(g.b).RawMatrix(), make([]int, len(g.m))
+	lapack64.Getrf(lu, pivots)
+	return func(y []float64) {
+		lapack64.Getrs(blas.NoTrans, lu, blas64.General{Rows: len(y), Cols: 1, Stride: 1, Data: y}, pivots)
 	}
+}
+
+func (g *full) Inject(x *mat.Dense) {
+	var z, y mat.Dense
+	count, whiten := x.RawMatrix().Rows, g.whitener()
+	for i := range count {
+		g.injectedStep(g.z.RawRowView(i), x.RawRowView(i), whiten)
+	}
+	g.product(view(&y, g.y, 0, count), 1, blas.NoTrans, view(&z, g.z, 0, count), blas.Trans, g.b, 0)
 }
 
 func (g *full) Marshal(c *Codec) {

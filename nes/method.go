@@ -31,7 +31,7 @@ type Setup struct {
 }
 
 // Rand is the source of all of a state's randomness. Row i of each draw belongs
-// to candidate i.
+// to candidate i or, in a draw of ⌈λ/2⌉ rows, to candidates 2i and 2i+1.
 type Rand interface {
 	Normals(dst *mat.Dense)  // standard normal
 	Uniforms(dst *mat.Dense) // in [0, 1)
@@ -58,6 +58,19 @@ type State interface {
 // A Sizer is a Method with its own default population.
 type Sizer interface {
 	DefaultPopulation(dim int) int
+}
+
+// A Mirrored method may make candidates 2i and 2i+1 from the same random numbers.
+type Mirrored interface {
+	Mirrored() bool
+}
+
+// A Mixer is a Method that can search variables that are not real.
+type Mixer interface {
+	// StartMixed replaces Start when there are such variables. Setup.Mean ends
+	// with one coordinate for each grid. Candidates, means and standard deviations
+	// have one more column for each categorical variable, with values from 0 up.
+	StartMixed(s Setup, grids []Grid, categories []int) (State, error)
 }
 
 // An Injector is a State that can learn from points that it did not draw.

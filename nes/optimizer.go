@@ -71,13 +71,13 @@ func New(method Method, config Config) (*Optimizer, error) {
 		stream:     stream{mt.New(set, config.Seed)},
 		bestF:      math.NaN(),
 	}
-	if o.factor, err = config.correlationFactor(o.space.free); err != nil {
+	if o.factor, err = config.correlationFactor(o.space.free[:o.space.gaussian()]); err != nil {
 		return nil, err
 	}
 	if config.Target != nil {
 		config.Target = Value(*config.Target)
 	}
-	config.Mean, config.Scales, config.Lower, config.Upper, config.Covariance = nil, nil, nil, nil, nil
+	config.Mean, config.Scales, config.Lower, config.Upper, config.Kinds, config.Covariance = nil, nil, nil, nil, nil, nil
 	o.config, o.origin = config, origin(o.space, config.Seed)
 
 	if sizer, ok := method.(Sizer); o.population == 0 && ok {
@@ -103,7 +103,7 @@ func (o *Optimizer) newRun(population int, sigma float64) (*run, error) {
 	if setup.Rand == nil {
 		setup.Rand = o.stream
 	}
-	state, err := o.method.Start(setup)
+	state, err := o.start(setup)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +122,20 @@ func (o *Optimizer) newRun(population int, sigma float64) (*run, error) {
 		pending: make([]int, 0, population),
 		points:  asm.Grow(nil, population*len(o.space.vars)),
 	}, nil
+}
+
+func (o *Optimizer) start(setup Setup) (State, error) {
+	s := o.space
+	if s.reals == len(s.free) {
+		return o.method.Start(setup)
+	}
+	mixer, ok := o.method.(Mixer)
+	if !ok {
+		i := s.free[s.reals]
+		return nil, fmt.Errorf("%w: Kinds[%d] is %v, and %s searches only real variables; use CMAES", ErrUnsupported, i, s.vars[i].Kind, o.method.Name())
+	}
+	setup.Mean = setup.Mean[:s.gaussian()]
+	return mixer.StartMixed(setup, slices.Clone(s.grids), slices.Clone(s.categories))
 }
 
 // Ask returns the candidates to evaluate, one in each row. The matrix is the

@@ -29,6 +29,9 @@ func key(f float64) int64 {
 	return (bits&math.MaxInt64 ^ sign) - sign
 }
 
+// Compare orders two values as a Ranking does: it is negative if f is better than g.
+func Compare(f, g float64) int { return cmp.Compare(key(f), key(g)) }
+
 // countingLimit is the population up to which comparing all pairs, which needs
 // no branch, is faster than sorting.
 const countingLimit = 32

@@ -3,6 +3,7 @@ package nes
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/natgrad/natgrad/internal/asm"
 )
@@ -13,7 +14,14 @@ type space struct {
 	set   asm.Set
 	vars  []variable
 	sigma float64
-	free  []int     // the variable of each raw coordinate
+
+	// free gives the variable of each raw coordinate: the real ones, then those
+	// on a grid, then the categorical ones.
+	free       []int
+	reals      int
+	grids      []Grid
+	categories []int
+
 	table []float64 // asm's description of the fold; nil if raw points are the user's
 	row   []float64 // scratch for one folded point
 }
@@ -21,17 +29,25 @@ type space struct {
 func newSpace(set asm.Set, vars []variable, sigma float64) *space {
 	s := &space{set: set, vars: vars, sigma: sigma}
 	plain := true
+	var gridded, chosen []int
 	for i, v := range vars {
-		if v.width() > 0 {
+		switch {
+		case v.width() == 0:
+		case v.form == continuous:
 			s.free = append(s.free, i)
+		case v.form == categorical:
+			chosen, s.categories = append(chosen, i), append(s.categories, int(v.upper)+1)
+		default:
+			gridded, s.grids = append(gridded, i), append(s.grids, v.grid())
 		}
-		plain = plain && v.scale == 1 && !finite(v.lower) && !finite(v.upper)
+		plain = plain && v.scale == 1 && !finite(v.lower) && !finite(v.upper) && v.form == continuous
 	}
+	s.reals, s.free = len(s.free), slices.Concat(s.free, gridded, chosen)
 	if plain {
 		return s
 	}
-	s.table, s.row = make([]float64, asm.FoldRows*len(s.free)), make([]float64, len(s.free))
-	for j, i := range s.free {
+	s.table, s.row = make([]float64, asm.FoldRows*s.reals), make([]float64, s.reals)
+	for j, i := range s.free[:s.reals] {
 		v := &vars[i]
 		// A margin tied to the width alone would freeze the search in a loose box.
 		margin := min(v.width()/20, sigma*v.scale)
@@ -43,7 +59,7 @@ func newSpace(set asm.Set, vars []variable, sigma float64) *space {
 			column[asm.FoldCentre], column[asm.FoldPeriod], column[asm.FoldFrequency] = v.lower/2+v.upper/2, period, 1/period
 		}
 		for row, value := range column {
-			s.table[row*len(s.free)+j] = value
+			s.table[row*s.reals+j] = value
 		}
 	}
 	return s
@@ -53,18 +69,20 @@ func newSpace(set asm.Set, vars []variable, sigma float64) *space {
 // coordinate that has no effect.
 func (s *space) dim() int { return max(1, len(s.free)) }
 
+// gaussian is the number of raw coordinates that are not categorical.
+func (s *space) gaussian() int { return s.reals + len(s.grids) }
+
 // toUser maps m raw points, stride apart, to consecutive points in dst.
 func (s *space) toUser(dst []float64, m int, raw []float64, stride int) {
-	n, free := len(s.vars), len(s.free)
+	n, reals := len(s.vars), s.reals
 	switch {
 	case s.table == nil:
 		for i, rows := range asm.Bands(m, n) {
 			s.set.CopyRows(rows, n, raw[i*stride:], stride, dst[i*n:], n)
 		}
-	case free == n:
-		const height = 8 // rows that the prefetcher can follow at once
-		for i := 0; i < m; i += height {
-			s.set.Fold(min(height, m-i), n, raw[i*stride:], stride, dst[i*n:], n, s.table, n)
+	case reals == n:
+		for i := 0; i < m; i += asm.Streams {
+			s.set.Fold(min(asm.Streams, m-i), n, raw[i*stride:], stride, dst[i*n:], n, s.table, n)
 		}
 	default:
 		for i := range m {
@@ -72,11 +90,18 @@ func (s *space) toUser(dst []float64, m int, raw []float64, stride int) {
 			for k := range x {
 				x[k] = s.vars[k].lower
 			}
-			if free > 0 {
-				s.set.Fold(1, free, raw[i*stride:], 0, s.row, 0, s.table, free)
+			if reals > 0 {
+				s.set.Fold(1, reals, raw[i*stride:], 0, s.row, 0, s.table, reals)
 			}
 			for j, k := range s.free {
-				x[k] = s.row[j]
+				switch t := raw[i*stride+j]; {
+				case j < reals:
+					x[k] = s.row[j]
+				case j < s.gaussian():
+					x[k] = s.vars[k].level(s.grids[j-reals].Nearest(t))
+				default:
+					x[k] = t
+				}
 			}
 		}
 	}
@@ -90,7 +115,11 @@ func (s *space) toRaw(dst, x, near []float64) {
 		return
 	}
 	for j, i := range s.free {
-		at := func(row int) float64 { return s.table[row*len(s.free)+j] }
+		if j >= s.reals {
+			dst[j] = x[i] / s.vars[i].scale
+			continue
+		}
+		at := func(row int) float64 { return s.table[row*s.reals+j] }
 		v, margin := &s.vars[i], at(asm.FoldMargin)
 		t, left, right := x[i], v.lower-margin, v.upper+margin
 		switch {
@@ -124,10 +153,11 @@ func (s *space) start() []float64 {
 	return raw
 }
 
-// maxStdDevs returns a third of each width in raw units, or nil if none is finite.
+// maxStdDevs returns a third of each real variable's width in raw units, or nil
+// if none is finite.
 func (s *space) maxStdDevs() []float64 {
-	limits, bounded := make([]float64, len(s.free)), false
-	for j, i := range s.free {
+	limits, bounded := slices.Repeat([]float64{math.Inf(1)}, s.gaussian()), false
+	for j, i := range s.free[:s.reals] {
 		limits[j] = s.vars[i].width() / 3 / s.vars[i].scale
 		bounded = bounded || finite(limits[j])
 	}
@@ -145,6 +175,9 @@ func (s *space) check(x []float64) error {
 	for i, v := range s.vars {
 		if !finite(x[i]) || x[i] < v.lower || x[i] > v.upper {
 			return fmt.Errorf("%w: entry %d is %v; want a finite number in [%v, %v]", ErrPoint, i, x[i], v.lower, v.upper)
+		}
+		if v.form != continuous && math.Abs(math.Remainder(x[i]-v.base(), v.step)) > gridTolerance*v.step {
+			return fmt.Errorf("%w: entry %d is %v, which is no value of its kind, %v", ErrPoint, i, x[i], v.Kind)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 // A variable is one coordinate of a Config, checked and with its defaults.
 type variable struct {
 	mean, scale, lower, upper float64
+	Kind
 }
 
 func (v *variable) width() float64 { return v.upper - v.lower }
@@ -26,7 +27,7 @@ func (c *Config) dim() (int, error) {
 	for _, field := range []struct {
 		name string
 		n    int
-	}{{"Mean", len(c.Mean)}, {"Lower", len(c.Lower)}, {"Upper", len(c.Upper)}, {"Scales", len(c.Scales)}, {"Covariance", covariance}} {
+	}{{"Mean", len(c.Mean)}, {"Lower", len(c.Lower)}, {"Upper", len(c.Upper)}, {"Scales", len(c.Scales)}, {"Kinds", len(c.Kinds)}, {"Covariance", covariance}} {
 		if n == 0 {
 			n, first = field.n, field.name
 		} else if field.n != 0 && field.n != n {
@@ -78,23 +79,31 @@ func entry(values []float64, i int, otherwise float64) float64 {
 // place sets the bounds and the mean of variable i.
 func (c *Config) place(i int, v *variable) error {
 	v.lower, v.upper = entry(c.Lower, i, math.Inf(-1)), entry(c.Upper, i, math.Inf(1))
-	v.mean = entry(c.Mean, i, v.lower/2+v.upper/2)
-	switch {
-	case !(v.lower <= v.upper) || v.lower == v.upper && !finite(v.lower):
+	if !(v.lower <= v.upper) || v.lower == v.upper && !finite(v.lower) {
 		return badConfig("Lower[%d] is %v and Upper[%[1]d] is %[3]v, which no number lies between", i, v.lower, v.upper)
+	}
+	lower, upper := v.lower, v.upper
+	if len(c.Kinds) > 0 {
+		v.Kind = c.Kinds[i]
+		if err := v.narrow(); err != nil {
+			return badConfig("Kinds[%d] %v", i, err)
+		}
+	}
+	switch v.mean = entry(c.Mean, i, v.lower/2+v.upper/2); {
 	case len(c.Mean) == 0 && !finite(v.mean):
 		return badConfig("Mean is empty, and variable %d has no finite box to take the centre of", i)
 	case !finite(v.mean):
 		return badConfig("Mean[%d] is %v", i, v.mean)
-	case v.mean < v.lower || v.mean > v.upper:
-		return badConfig("Mean[%d] is %v, outside Lower and Upper [%v, %v]", i, v.mean, v.lower, v.upper)
+	case v.mean < lower || v.mean > upper:
+		return badConfig("Mean[%d] is %v, outside Lower and Upper [%v, %v]", i, v.mean, lower, upper)
 	}
 	return nil
 }
 
 // scale sets the scale of variable i.
 func (c *Config) scale(i int, v *variable, sigma float64) error {
-	if v.scale = entry(c.Scales, i, 1); v.width() == 0 && v.scale >= 0 {
+	if v.scale = entry(c.Scales, i, 1); v.width() == 0 || v.form == categorical {
+		v.scale = 1
 		return nil
 	}
 	switch {

@@ -15,15 +15,16 @@ const (
 
 // A watch applies the stop rules to one run, in constant time for most generations.
 type watch struct {
-	rules     StopRules
-	state     State
-	backend   *blas.Backend
-	sigma     float64 // the first standard deviation
-	ceiling   float64 // the largest raw magnitude that scales to a finite one
-	window    int
-	period    int // generations between inspections of the distribution
-	stdDevs   []float64
-	condition conditionEstimate
+	rules           StopRules
+	state           State
+	backend         *blas.Backend
+	sigma           float64 // the first standard deviation
+	ceiling         float64 // the largest raw magnitude that scales to a finite one
+	reals, gaussian int     // leading coordinates that are real, and not categorical
+	window          int
+	period          int // generations between inspections of the distribution
+	stdDevs         []float64
+	condition       conditionEstimate
 
 	status          Status
 	frozen          bool
@@ -46,7 +47,7 @@ func newWatch(o *Optimizer, state State, population int) watch {
 	n, inf := o.space.dim(), math.Inf(1)
 	w := watch{
 		rules: o.config.Stop, state: state, backend: o.config.Backend, sigma: o.space.sigma, ceiling: maxMagnitude,
-		window: 10 + (30*n+population-1)/population, period: 10, stdDevs: make([]float64, n),
+		window: 10 + (30*n+population-1)/population, period: 10, reals: o.space.reals, gaussian: o.space.gaussian(), stdDevs: make([]float64, n),
 		level: math.NaN(), record: inf, lowest: [2]float64{inf, inf},
 	}
 	for _, i := range o.space.free {
@@ -56,7 +57,7 @@ func newWatch(o *Optimizer, state State, population int) watch {
 		w.period = 1
 	}
 	if _, ok := state.(Factored); ok {
-		w.condition = newConditionEstimate(n)
+		w.condition = newConditionEstimate(max(1, w.gaussian))
 	}
 	return w
 }
@@ -85,7 +86,7 @@ func (w *watch) observe(r *Ranking) {
 	best := r.Values[r.Order[min(r.Injected, len(r.Order)-1)]]
 	w.observeFlat(best)
 	w.observeProgress(best, r.Values[r.Order[len(r.Order)/2]])
-	if w.sinceInspection++; w.sinceInspection >= w.period && !w.frozen {
+	if w.sinceInspection++; w.sinceInspection >= w.period && !w.frozen && w.gaussian > 0 {
 		w.sinceInspection = 0
 		w.inspect()
 	}
@@ -130,15 +131,18 @@ func (w *watch) observeProgress(best, median float64) {
 // inspect applies the rules that need a pass over the distribution.
 func (w *watch) inspect() {
 	w.state.StdDevs(w.stdDevs)
-	smallest, largest, farthest, moves := math.Inf(1), 0.0, 0.0, false
-	for i, m := range w.state.Mean()[:len(w.stdDevs)] {
+	smallest, largest, farthest := math.Inf(1), 0.0, 0.0
+	tiny, futile := w.reals > 0, w.reals > 0 // steps on a grid never vanish
+	for i, m := range w.state.Mean()[:w.gaussian] {
 		std := w.stdDevs[i]
 		smallest, largest, farthest = min(smallest, std), max(largest, std), max(farthest, math.Abs(m))
-		moves = moves || m+w.rules.NoEffect*std != m
+		if i < w.reals {
+			tiny, futile = tiny && std/w.sigma <= w.rules.TinySteps, futile && m+w.rules.NoEffect*std == m
+		}
 	}
 	w.stop(Diverging, largest/w.sigma >= w.rules.Diverging)
-	w.stop(TinySteps, largest/w.sigma <= w.rules.TinySteps)
-	w.stop(NoEffect, !moves)
+	w.stop(TinySteps, tiny)
+	w.stop(NoEffect, futile)
 	switch sigma := w.state.Sigma(); {
 	case !(largest/w.sigma < maxGrowth && largest < w.ceiling && farthest < 1e17*w.ceiling):
 		w.freeze(Diverging)

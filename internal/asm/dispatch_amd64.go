@@ -202,6 +202,24 @@ func transposeBlocksAVX512(m, n int, a []float64, lda int, b []float64, ldb int)
 //go:noescape
 func transposeBlocksAVX2(m, n int, a []float64, lda int, b []float64, ldb int)
 
+// Moments runs the kernel moments.
+func (s Set) Moments(m, n int, a []float64, lda int, w, first, second []float64) {
+	switch s {
+	case AVX512:
+		momentsAVX512(m, n, a, lda, w, first, second)
+	case AVX2:
+		momentsAVX2(m, n, a, lda, w, first, second)
+	default:
+		moments(m, n, a, lda, w, first, second)
+	}
+}
+
+//go:noescape
+func momentsAVX512(m, n int, a []float64, lda int, w, first, second []float64)
+
+//go:noescape
+func momentsAVX2(m, n int, a []float64, lda int, w, first, second []float64)
+
 // Fold runs the kernel fold.
 func (s Set) Fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
 	switch s {

@@ -147,6 +147,19 @@ func (s Set) TransposeBlocks(m, n int, a []float64, lda int, b []float64, ldb in
 //go:noescape
 func transposeBlocksNEON(m, n int, a []float64, lda int, b []float64, ldb int)
 
+// Moments runs the kernel moments.
+func (s Set) Moments(m, n int, a []float64, lda int, w, first, second []float64) {
+	switch s {
+	case NEON:
+		momentsNEON(m, n, a, lda, w, first, second)
+	default:
+		moments(m, n, a, lda, w, first, second)
+	}
+}
+
+//go:noescape
+func momentsNEON(m, n int, a []float64, lda int, w, first, second []float64)
+
 // Fold runs the kernel fold.
 func (s Set) Fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
 	switch s {

@@ -59,6 +59,11 @@ func (s Set) TransposeBlocks(m, n int, a []float64, lda int, b []float64, ldb in
 	transposeBlocks(m, n, a, lda, b, ldb)
 }
 
+// Moments runs the kernel moments.
+func (s Set) Moments(m, n int, a []float64, lda int, w, first, second []float64) {
+	moments(m, n, a, lda, w, first, second)
+}
+
 // Fold runs the kernel fold.
 func (s Set) Fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
 	fold(m, n, a, lda, b, ldb, table, ldt)

@@ -95,3 +95,17 @@ func Bands(m, n int) iter.Seq2[int, int] {
 		}
 	}
 }
+
+// moments adds Σ w[i]·a[i][j] to first[j] and Σ w[i]·a[i][j]² to second[j].
+// Rows whose weight is +0 are not read.
+func moments(m, n int, a []float64, lda int, w, first, second []float64) {
+	for i, weight := range w[:m] {
+		if weight == 0 {
+			continue
+		}
+		for j, v := range a[i*lda : i*lda+n] {
+			first[j] += weight * v
+			second[j] += weight * v * v
+		}
+	}
+}

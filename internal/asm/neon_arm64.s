@@ -7732,6 +7732,83 @@ L2:
 	BGT L1
 	RET
 
+// func momentsNEON(m, n int, a []float64, lda int, w, first, second []float64)
+TEXT ·momentsNEON(SB), NOSPLIT, $0-120
+	MOVD first_base+72(FP), R0
+	MOVD second_base+96(FP), R1
+	MOVD lda+40(FP), R2
+	LSL $3, R2
+	MOVD n+8(FP), R3
+	MOVD n+8(FP), R4
+	AND $1, R4
+	SUB R4, R3
+	LSL $3, R3
+	MOVD $0, R5
+	CMP R3, R5
+	BGE L1
+L2:
+	MOVD a_base+16(FP), R6
+	MOVD w_base+48(FP), R7
+	ADD R5, R0, R26
+	FMOVQ 0(R26), F0
+	ADD R5, R1, R26
+	FMOVQ 0(R26), F1
+	MOVD m+0(FP), R8
+L3:
+	MOVD 0(R7), R9
+	CMP $0, R9
+	BEQ L4
+	ADD R5, R6, R26
+	FMOVQ 0(R26), F2
+	FMOVD 0(R7), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6e62dc63 // FMUL [V3 V3 V2]
+	WORD $0x4e63d400 // FADD [V0 V0 V3]
+	VFMLA V2.D2, V3.D2, V1.D2
+L4:
+	ADD R2, R6
+	ADD $8, R7
+	SUB $1, R8
+	CMP $0, R8
+	BGT L3
+	ADD R5, R0, R26
+	FMOVQ F0, 0(R26)
+	ADD R5, R1, R26
+	FMOVQ F1, 0(R26)
+	ADD $16, R5
+	CMP R3, R5
+	BLT L2
+L1:
+	CMP $0, R4
+	BEQ L5
+	MOVD a_base+16(FP), R6
+	MOVD w_base+48(FP), R7
+	FMOVD (R0)(R5), F0
+	FMOVD (R1)(R5), F1
+	MOVD m+0(FP), R8
+L6:
+	MOVD 0(R7), R9
+	CMP $0, R9
+	BEQ L7
+	FMOVD (R6)(R5), F2
+	FMOVD 0(R7), F3
+	VDUP V3.D[0], V3.D2
+	WORD $0x6e62dc63 // FMUL [V3 V3 V2]
+	WORD $0x4e63d400 // FADD [V0 V0 V3]
+	VFMLA V2.D2, V3.D2, V1.D2
+L7:
+	ADD R2, R6
+	ADD $8, R7
+	SUB $1, R8
+	CMP $0, R8
+	BGT L6
+	ADD R5, R0, R26
+	FMOVD F0, 0(R26)
+	ADD R5, R1, R26
+	FMOVD F1, 0(R26)
+L5:
+	RET
+
 DATA fold1<>+0(SB)/8, $0x4338000000000000
 GLOBL fold1<>(SB), RODATA|NOPTR, $8
 

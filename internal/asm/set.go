@@ -60,6 +60,10 @@ func Named(name string) (s Set, ok bool) {
 // Line is the number of float64 values in a cache line and in the widest vector.
 const Line = 8
 
+// Streams is how many rows a kernel that walks down columns should get at once:
+// as many as the prefetcher can follow.
+const Streams = 12
+
 // Pad rounds n up to whole cache lines.
 func Pad(n int) int { return (n + Line - 1) &^ (Line - 1) }
 

@@ -34,6 +34,7 @@ var routines = []routine{
 	{"affine", affine},
 	{"rowSquares", rowSquares},
 	{"transposeBlocks", transposeBlocks},
+	{"moments", moments},
 	{"fold", fold},
 	{"twist", twist},
 	{"temper", temper},

@@ -103,3 +103,23 @@ func (k *kernel) transposed(rows []vec, stage int) []vec {
 	}
 	return columns
 }
+
+// moments walks down each column of vectors, with its sums in registers.
+func moments(k *kernel) {
+	first, second, lda := k.slice("first"), k.slice("second"), k.bytesAt(k.arg("lda"))
+	k.newSpan(k.arg("n")).each(1, func(c cursor) {
+		a, w, sum, squares := k.slice("a"), k.slice("w"), k.vecAt(c.in(first)), k.vecAt(c.in(second))
+		k.times(k.intAt(k.arg("m")), func() {
+			k.unless(k.intAt(at(w)), eq, imm(0), func() {
+				v, term := k.vecAt(c.in(a)), k.splat(at(w))
+				k.do(mul, term, term, v)
+				k.do(add, sum, sum, term)
+				k.do(fma, squares, term, v)
+			})
+			k.integer(add, a, lda)
+			k.integer(add, w, imm(8))
+		})
+		k.store(c.in(first), sum)
+		k.store(c.in(second), squares)
+	})
+}

@@ -1,0 +1,156 @@
+package nes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/natgrad/natgrad/blas"
+	"gonum.org/v1/gonum/mat"
+)
+
+// LMCMA is limited-memory CMA-ES in its 2017 form. It builds the factor of the
+// covariance from a few saved evolution paths, at O(λ·Memory·n) a generation,
+// and suits many variables with a few long, rotated valleys.
+type LMCMA struct {
+	Memory int // the number of saved paths, at most 1000; 4 + ⌊3 ln n⌋ by default
+}
+
+// Name returns "lmcma".
+func (LMCMA) Name() string { return "lmcma" }
+
+// Mirrored implements [Mirrored].
+func (LMCMA) Mirrored() bool { return true }
+
+// Start implements [Method].
+func (l LMCMA) Start(s Setup) (State, error) {
+	n, pairs := len(s.Mean), (s.Population+1)/2
+	if l.Memory == 0 {
+		l.Memory = defaultPopulation(n)
+	}
+	if most := min(1000, maxValues/n); l.Memory < 0 || l.Memory > most {
+		return nil, badConfig("Memory is %d; want 1 to %d", l.Memory, most)
+	}
+	return &lmCMA{
+		normal: newNormal(s), recombination: newRecombination(s.Population),
+		paths: newPaths(s.Backend, l.Memory, n),
+		cC:    0.5 / math.Sqrt(float64(n)), period: max(1, int(math.Log(float64(n)))),
+		y: blas.NewDense(pairs, n), bits: blas.NewDense(pairs, (n+31)/32), xi: blas.NewDense(pairs, 1),
+		overlaps: blas.NewDense(pairs, l.Memory), differences: make([]float64, pairs),
+		pC: make([]float64, n), scratch: make([]float64, n), previous: make([]float64, s.Population),
+	}, nil
+}
+
+type lmCMA struct {
+	normal
+	recombination
+	paths
+	cC        float64
+	period, t int // generations between saved paths; finished generations
+
+	y, bits, xi, overlaps    *mat.Dense // one row for each pair
+	differences, pC, scratch []float64
+
+	previous []float64 // the last generation's values, best first
+	success  float64
+}
+
+func (s *lmCMA) Sample(x *mat.Dense) {
+	s.drawSigns()
+	s.rand.Normals(s.xi)
+	// The first pair looks ten times as far back as the others, so it goes alone.
+	s.applyFactor(0, 1, 40)
+	s.applyFactor(1, len(s.differences), 4)
+	s.mirror(x, s.y, fillWith(s.scratch, s.sigma))
+}
+
+// drawSigns fills y with ±1, from 32 bits of each uniform. One or two
+// dimensions have too few sign patterns, and get normals.
+func (s *lmCMA) drawSigns() {
+	if len(s.m) <= 2 {
+		s.rand.Normals(s.y)
+		return
+	}
+	s.rand.Uniforms(s.bits)
+	for i := range s.differences {
+		row := s.y.RawRowView(i)
+		for k, u := range s.bits.RawRowView(i) {
+			bits, signs := uint64(int64(u*(1<<32))), row[32*k:min(32*k+32, len(row))]
+			for j := range signs {
+				signs[j], bits = math.Float64frombits(math.Float64bits(1)|bits<<63), bits>>1
+			}
+		}
+	}
+}
+
+// applyFactor turns the rows from ≤ i < to of y from z into A·z, where each
+// uses the newest ⌈reach·|ξ|⌉ paths: y ← a·y + bⱼ·(vⱼᵀz)·pⱼ, from older to newer.
+func (s *lmCMA) applyFactor(from, to int, reach float64) {
+	depth := func(i int) int { return min(s.count, int(math.Ceil(reach*math.Abs(s.xi.At(i, 0))))) }
+	deepest := 0
+	for i := from; i < to; i++ {
+		deepest = max(deepest, depth(i))
+	}
+	if deepest == 0 {
+		return
+	}
+	var y, saved mat.Dense
+	oldest, overlaps := s.count-deepest, reshape(s.overlaps, to-from, deepest)
+	s.product(overlaps, 1, blas.NoTrans, view(&y, s.y, from, to), blas.Trans, view(&saved, s.v, oldest, s.count), 0)
+	for i := from; i < to; i++ {
+		row, decay, unused := overlaps.RawRowView(i-from), 1.0, deepest-depth(i)
+		for j := deepest - 1; j >= unused; j-- {
+			row[j] *= decay * s.b[oldest+j]
+			decay *= s.a
+		}
+		clear(row[:unused])
+		s.backend.Scale(s.y.RawRowView(i), decay, s.y.RawRowView(i))
+	}
+	s.product(&y, 1, blas.NoTrans, overlaps, blas.NoTrans, view(&saved, s.p, oldest, s.count), 1)
+}
+
+func (s *lmCMA) Update(r *Ranking) error {
+	r.Assign(s.w, s.weights)
+	pairDifferences(s.differences, s.w)
+	s.combine(s.scratch, 1, s.differences, s.y, 0)
+	s.backend.Axpy(s.sigma, s.scratch, s.m)
+	s.backend.Scale(s.pC, 1-s.cC, s.pC)
+	s.backend.Axpy(s.gain(s.cC), s.scratch, s.pC)
+	if s.t%s.period == 0 {
+		s.save(s.pC, s.t)
+	}
+
+	// The population success rule: σ grows when this generation outranks the last by enough.
+	if s.t > 0 {
+		const target = 0.3
+		lambda, lead := len(r.Order), 0
+		for _, f := range r.Values {
+			better, _ := slices.BinarySearchFunc(s.previous, f, Compare)
+			notWorse, _ := slices.BinarySearchFunc(s.previous, f, func(g, f float64) int { return 2*Compare(g, f) - 1 })
+			lead += lambda - notWorse - better
+		}
+		s.success = 0.7*s.success + 0.3*(float64(lead)/float64(lambda)/float64(lambda)-target)
+		s.sigma *= math.Exp(s.success)
+	}
+	for rank, i := range r.Order {
+		s.previous[rank] = r.Values[i]
+	}
+	s.t++
+	return nil
+}
+
+func (s *lmCMA) StdDevs(dst []float64) {
+	rest := s.variances(dst, s.scratch)
+	for j, v := range dst {
+		dst[j] = s.sigma * math.Sqrt(rest+v)
+	}
+}
+
+func (s *lmCMA) Marshal(c *Codec) {
+	s.normal.Marshal(c)
+	s.paths.marshal(c)
+	c.Matrix(s.y)
+	c.Floats(s.pC)
+	c.Floats(s.previous)
+	c.Float(&s.success)
+	c.Int(&s.t, 0, math.MaxInt)
+}

@@ -1,0 +1,57 @@
+package nes_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/natgrad/natgrad/internal/testfunc"
+	"github.com/natgrad/natgrad/nes"
+)
+
+func from(start float64, n int) nes.Config { return nes.Config{Mean: all(start, n), Sigma: 0.5} }
+
+// The reference counts are medians of pycma 4.0.0 for CMA-ES, and of NumPy
+// versions of the published equations for the rest.
+func TestEvaluationsToTarget(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many long runs")
+	}
+	corner := func(n int) nes.Config {
+		return nes.Config{Mean: all(2, n), Sigma: 0.5, Lower: all(1, n), Upper: all(3, n), Target: nes.Value(float64(n) + 1e-8)}
+	}
+	half := from(1, 20)
+	half.Kinds = slices.Concat(slices.Repeat([]nes.Kind{nes.Real()}, 10), slices.Repeat([]nes.Kind{nes.Integer()}, 10))
+	half.Lower, half.Upper = slices.Concat(all(math.Inf(-1), 10), all(-10, 10)), slices.Concat(all(math.Inf(1), 10), all(10, 10))
+	for _, c := range []struct {
+		name             string
+		method           nes.Method
+		f                func([]float64) float64
+		config           nes.Config
+		seeds            int
+		reference, slack float64
+	}{
+		{"sphere", nes.CMAES{}, sphere, from(1, 10), 51, 1320, 1.1},
+		{"ellipsoid", nes.CMAES{}, testfunc.Rotated(testfunc.Ellipsoid(10), 10), from(1, 10), 51, 3880, 1.1},
+		{"Rosenbrock", nes.CMAES{}, testfunc.Rosenbrock, from(0, 10), 51, 4810, 1.1},
+		{"sphere", nes.CMAES{}, sphere, from(1, 30), 21, 3770, 1.1},
+		{"ellipsoid", nes.CMAES{}, testfunc.Rotated(testfunc.Ellipsoid(30), 30), from(1, 30), 21, 27700, 1.1},
+		{"Rosenbrock", nes.CMAES{}, testfunc.Rosenbrock, from(0, 30), 21, 35200, 1.1},
+		{"corner", nes.CMAES{}, sphere, corner(3), 51, 413, 1.1},
+		{"corner", nes.CMAES{}, sphere, corner(30), 21, 4090, 1.1},
+		{"separable ellipsoid", nes.SNES{}, testfunc.Ellipsoid(100), from(1, 100), 11, 33100, 1.2},
+		{"separable ellipsoid", nes.SepCMA{}, testfunc.Ellipsoid(100), from(1, 100), 11, 28200, 1.2},
+		{"cigar", nes.VkDCMA{}, testfunc.Rotated(testfunc.Cigar, 100), from(1, 100), 11, 24800, 1.2},
+		{"sphere", nes.VkDCMA{}, sphere, from(1, 1000), 3, 64100, 1.2},
+		{"cigar", nes.LMCMA{}, testfunc.Rotated(testfunc.Cigar, 100), from(1, 100), 11, 20600, 1.2},
+		{"sphere", nes.LMCMA{}, sphere, from(1, 1000), 3, 58800, 1.2},
+		{"sphere", nes.OpenAIES{}, sphere, from(1, 100), 5, 100_000, 1},
+		{"half-integer ellipsoid", nes.CMAES{}, testfunc.Ellipsoid(20), half, 21, 7300, 1.2},
+	} {
+		median := evalsToTarget(t, c.f, c.method, c.config, c.seeds)[c.seeds/2]
+		t.Logf("| %s | %s | %d | %.0f | %.0f | %.2f |", c.method.Name(), c.name, len(c.config.Mean), median, c.reference, median/c.reference)
+		if median > c.slack*c.reference {
+			t.Errorf("%s on the %s took %.0f evaluations; the reference takes %.0f", c.method.Name(), c.name, median, c.reference)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package nes
+
+import (
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/mat"
+)
+
+// view makes header a view of the rows from ≤ i < to of a, and returns it.
+func view(header, a *mat.Dense, from, to int) *mat.Dense {
+	m := a.RawMatrix()
+	m.Rows, m.Data = to-from, m.Data[from*m.Stride:]
+	header.SetRawMatrix(m)
+	return header
+}
+
+// rows returns a view of the rows from ≤ i < to of a.
+func rows(a *mat.Dense, from, to int) *mat.Dense { return view(new(mat.Dense), a, from, to) }
+
+// reshape gives scratch space a new shape and arbitrary contents, and returns it.
+func reshape(scratch *mat.Dense, rows, cols int) *mat.Dense {
+	data := scratch.RawMatrix().Data
+	if cap(data) < rows*cols {
+		data = make([]float64, rows*cols)
+	}
+	scratch.SetRawMatrix(blas64.General{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]})
+	return scratch
+}
+
+func fillWith(x []float64, value float64) []float64 {
+	for i := range x {
+		x[i] = value
+	}
+	return x
+}

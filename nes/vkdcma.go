@@ -1,0 +1,252 @@
+package nes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/expm"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// VkDCMA is CMA-ES on the covariances D·(I + Σ Sⱼ·vⱼ·vⱼᵀ)·D, with a diagonal D
+// and k orthonormal directions, at O(λkn) a generation. It learns each
+// variable's scale and a few rotated valleys. It needs a population of at least 4.
+type VkDCMA struct {
+	// K fixes the number of directions, at most n - 1; [Off] means none.
+	// By default it adapts to the problem.
+	K int
+}
+
+// Name returns "vkdcma".
+func (VkDCMA) Name() string { return "vkdcma" }
+
+// Mirrored implements [Mirrored]: the first two candidates probe the step size.
+func (VkDCMA) Mirrored() bool { return true }
+
+// Start implements [Method].
+func (v VkDCMA) Start(s Setup) (State, error) {
+	n := len(s.Mean)
+	most := min(n-1, maxValues/n)
+	switch {
+	case s.Population < 4:
+		return nil, badConfig("Population is %d, and vkdcma needs at least 4", s.Population)
+	case v.K < Off || min(v.K, n-1) > most:
+		return nil, badConfig("K is %d; want 1 to %d, or Off", v.K, most)
+	}
+	state := &vkd{
+		diagonal: newDiagonal(s), recombination: newRecombination(s.Population), eigen: expm.Eigen{Backend: s.Backend},
+		delta: make([]float64, n), pC: make([]float64, n), spread: fillWith(make([]float64, n), 1),
+		stack: blas.NewDense(1, n),
+	}
+	if state.resize(max(0, min(v.K, most))); v.K == 0 {
+		state.rank = &rankControl{most: most, variances: make([]float64, n)}
+	}
+	return state, nil
+}
+
+type vkd struct {
+	diagonal // once sampled, its z holds D⁻¹·y
+	recombination
+	s      []float64  // Sⱼ, descending; 0 for a direction not in use
+	stack  *mat.Dense // the k directions, and room for the rest of U
+	next   *mat.Dense // room for the new directions
+	spread []float64  // 1 + Σ Sⱼ·vⱼ², so that the variances are D²·spread
+	rank   *rankControl
+
+	delta, pC []float64 // the last mean step, and its path
+	tpa       float64
+	started   bool
+
+	eigen           expm.Eigen
+	gram            mat.SymDense
+	small, vectors  mat.Dense
+	values, factors []float64
+}
+
+// resize sets the number of directions, keeping the first ones.
+func (s *vkd) resize(k int) {
+	old, kept := s.stack, min(k, len(s.s))
+	s.stack, s.next = blas.NewDense(k+len(s.w)/2+1, len(s.m)), blas.NewDense(max(k, 1), len(s.m))
+	for j := range kept {
+		s.stack.SetRow(j, old.RawRowView(j))
+	}
+	s.s, s.factors = append(s.s[:kept], make([]float64, k-kept)...), make([]float64, k+len(s.w)/2+1)
+}
+
+// Sample draws y = D·(z + Σ (√(1 + Sⱼ) - 1)·(vⱼᵀz)·vⱼ).
+func (s *vkd) Sample(x *mat.Dense) {
+	s.rand.Normals(s.z)
+	plus, minus := s.z.RawRowView(0), s.z.RawRowView(1)
+	length := math.Sqrt(s.backend.Dot(plus, plus))
+	if k := len(s.s); k > 0 {
+		var v mat.Dense
+		overlaps := reshape(&s.small, k, len(s.w))
+		s.product(overlaps, 1, blas.NoTrans, view(&v, s.stack, 0, k), blas.Trans, s.z, 0)
+		for j, sj := range s.s {
+			s.backend.Scale(overlaps.RawRowView(j), math.Sqrt(1+sj)-1, overlaps.RawRowView(j))
+		}
+		s.product(s.z, 1, blas.Trans, overlaps, blas.NoTrans, &v, 1)
+	}
+	if s.started { // the first two go along and against the last step, at a typical length
+		for i, d := range s.d {
+			plus[i] = s.delta[i] / d
+		}
+		square := s.backend.Dot(plus, plus)
+		floor := 0x1p-52*square + 0x1p-1000 // against cancellation, and a step of zero
+		for j, sj := range s.s {
+			overlap := s.backend.Dot(s.stack.RawRowView(j), plus)
+			square -= sj / (1 + sj) * overlap * overlap
+		}
+		s.backend.Scale(plus, length/math.Sqrt(max(square, floor)), plus)
+		s.backend.Scale(minus, -1, plus)
+	}
+	s.place(x)
+}
+
+func (s *vkd) Update(r *Ranking) error {
+	n, k, muW := float64(len(s.m)), float64(len(s.s)), s.muW
+	c1 := 2 / ((n+2)*(k+2) + muW)
+	cMu := min(1-c1, 2*(muW-2+1/muW)/(n*(k+1)+4*(k+2)+muW))
+	cC := math.Sqrt(c1)
+
+	// Two-point adaptation: σ grows if the step along the last one beat the step against it.
+	h, logSigma := 1.0, 0.0
+	if s.started {
+		const cSigma = 0.3
+		lead := slices.Index(r.Order, 1) - slices.Index(r.Order, 0)
+		if Compare(r.Values[0], r.Values[1]) == 0 {
+			lead = 0
+		}
+		s.tpa = (1-cSigma)*s.tpa + cSigma*float64(lead)/float64(len(r.Order)-1)
+		if logSigma = s.tpa / (4 - 3/n); s.tpa >= 0.5 {
+			h = 0
+		}
+	}
+	s.started = true
+
+	// The unrestricted update is D·(a²·I + Uᵀ·U)·D, with the rows of U in the stack.
+	a2, gain := math.Abs(1-c1-cMu+(1-h)*c1*cC*(2-cC)), h*s.gain(cC)
+	for j, sj := range s.s {
+		s.backend.Scale(s.stack.RawRowView(j), math.Sqrt(a2*sj), s.stack.RawRowView(j))
+	}
+	mu := len(s.w) / 2
+	for rank, i := range r.Order[:mu] {
+		s.backend.Scale(s.stack.RawRowView(len(s.s)+rank), math.Sqrt(cMu*s.weights[rank]), s.z.RawRowView(i))
+	}
+	r.Assign(s.w, s.weights)
+	s.combine(s.delta, 1, s.w, s.z, 0)
+	path, root := s.stack.RawRowView(len(s.s)+mu), math.Sqrt(c1)
+	for i, d := range s.d {
+		s.delta[i] *= d
+		s.m[i] += s.sigma * s.delta[i]
+		s.pC[i] = (1-cC)*s.pC[i] + gain*s.delta[i]
+		path[i] = root * s.pC[i] / d
+	}
+	s.sigma *= math.Exp(logSigma)
+
+	s.backend.Moments(s.first, s.second, fillWith(s.factors, 1), s.stack)
+	s.rank.begin(s, a2)
+	if err := s.project(a2); err != nil {
+		return err
+	}
+	s.updateSpread()
+	for i, u := range s.second { // keep the unrestricted variances
+		s.d[i] *= math.Sqrt((a2 + u) / s.spread[i])
+	}
+	logRho := s.normalize()
+	s.rank.end(s, logSigma+logRho, logRho, c1+cMu)
+	return nil
+}
+
+// project keeps the k leading eigenpairs of Uᵀ·U, and spreads the rest evenly.
+// It decomposes the smaller of that and U·Uᵀ.
+func (s *vkd) project(a2 float64) error {
+	k, n, u := len(s.s), len(s.m), s.stack.RawMatrix()
+	if k == 0 {
+		return nil
+	}
+	size, inner, trans := u.Rows, n, blas.NoTrans
+	if size >= n {
+		size, inner, trans = n, u.Rows, blas.Trans
+	}
+	gram := reshape(&s.small, size, size).RawMatrix()
+	s.backend.Dsyrk(blas.Upper, trans, size, inner, 1, u.Data, u.Stride, 0, gram.Data, size)
+	s.gram.SetRawSymmetric(blas64.Symmetric{Uplo: blas.Upper, N: size, Stride: size, Data: gram.Data})
+	if err := s.eigen.Factorize(&s.gram); err != nil {
+		return err
+	}
+	s.values = s.eigen.Values(slices.Grow(s.values[:0], size)[:size])
+	s.eigen.VectorsTo(reshape(&s.vectors, size, size))
+
+	gamma := max(0, floats.Sum(s.values[:size-k])) / float64(n-k)
+	leading := reshape(&s.small, k, size)
+	for j := range k {
+		lambda, scale := s.values[size-1-j], 1.0
+		if s.s[j] = max(0, lambda-gamma) / (a2 + gamma + 0x1p-52*s.values[size-1]); lambda <= 1e-14*s.values[size-1] {
+			s.s[j], scale = 0, 0
+		} else if trans == blas.NoTrans {
+			scale = 1 / math.Sqrt(lambda)
+		}
+		for i := range size {
+			leading.Set(j, i, scale*s.vectors.At(i, size-1-j))
+		}
+	}
+	if trans == blas.NoTrans {
+		s.product(s.next, 1, blas.NoTrans, leading, blas.NoTrans, s.stack, 0)
+		leading = s.next
+	}
+	for j := range k {
+		s.stack.SetRow(j, leading.RawRowView(j))
+	}
+	return nil
+}
+
+func (s *vkd) updateSpread() {
+	var v mat.Dense
+	s.backend.Moments(s.first, s.spread, s.s, view(&v, s.stack, 0, len(s.s)))
+	floats.AddConst(1, s.spread)
+}
+
+// normalize moves the factor ρ from D to σ that makes det C = 1, and returns ln ρ.
+func (s *vkd) normalize() float64 {
+	logDet, product := 0.0, 1.0
+	for _, d := range s.d { // one logarithm serves many factors
+		if product *= d; product < 1e-100 || product > 1e100 {
+			logDet, product = logDet+math.Log(product), 1
+		}
+	}
+	logDet += math.Log(product)
+	for _, sj := range s.s {
+		logDet += math.Log1p(sj) / 2
+	}
+	logRho := logDet / float64(len(s.d))
+	rho := math.Exp(logRho)
+	for _, v := range [][]float64{s.d, s.pC, s.delta} {
+		s.backend.Scale(v, 1/rho, v)
+	}
+	s.sigma *= rho
+	return logRho
+}
+
+func (s *vkd) StdDevs(dst []float64) {
+	for i, d := range s.d {
+		dst[i] = s.sigma * d * math.Sqrt(s.spread[i])
+	}
+}
+
+func (s *vkd) Marshal(c *Codec) {
+	s.diagonal.Marshal(c)
+	s.rank.marshal(c, s)
+	for j := range s.s {
+		c.Float(&s.s[j])
+		c.Floats(s.stack.RawRowView(j))
+	}
+	c.Floats(s.spread)
+	c.Floats(s.delta)
+	c.Floats(s.pC)
+	c.Float(&s.tpa)
+	c.Bool(&s.started)
+}
