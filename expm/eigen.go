@@ -83,11 +83,11 @@ func (e *Eigen) VectorsTo(q *mat.Dense) {
 	if q.IsEmpty() {
 		q.ReuseAs(n, n)
 	}
-	dst := dense(q)
-	if dst.rows != n || dst.cols != n {
+	dst := q.RawMatrix()
+	if dst.Rows != n || dst.Cols != n {
 		panic(mat.ErrShape)
 	}
-	e.set.Transpose(n, n, e.vectors.data, e.vectors.stride, dst.data, dst.stride)
+	e.set.Transpose(n, n, e.vectors.data, e.vectors.stride, dst.Data, dst.Stride)
 }
 
 // Exp sets dst to exp(A).

@@ -23,7 +23,7 @@ type LowRank struct {
 // RankK sets dst to Σ weights[i]·zᵢ·zᵢᵀ over the rows of z, by one triangular
 // matrix product. The weights may have any sign. dst must not share storage with z.
 func (w *Workspace) RankK(dst *mat.SymDense, z *mat.Dense, weights []float64) error {
-	w.load(LowRank{Z: z, Weights: weights})
+	w.load(&LowRank{Z: z, Weights: weights})
 	checkDst(dst, w.z.cols)
 	if err := w.check(); err != nil {
 		return err
@@ -37,7 +37,7 @@ func (w *Workspace) RankK(dst *mat.SymDense, z *mat.Dense, weights []float64) er
 // rounding. When k is well below d it takes O(k·d²) time and O(k·d) memory.
 // B must not share storage with Z or Y.
 func (w *Workspace) MulExp(b *mat.Dense, m LowRank) error {
-	w.load(m)
+	w.load(&m)
 	w.target(b, m.Y, nil)
 	if lowRank := w.startSeries(); w.route&noSeries == 0 && w.expSeries(lowRank) {
 		return nil
@@ -50,7 +50,7 @@ func (w *Workspace) MulExp(b *mat.Dense, m LowRank) error {
 // rows by √M, so a row that held B⁻¹p still does. M must then be definite.
 // inverse may share rows with Z.
 func (w *Workspace) MulSqrt(b *mat.Dense, m LowRank, inverse *mat.Dense) error {
-	w.load(m)
+	w.load(&m)
 	w.target(b, m.Y, inverse)
 	if lowRank := w.startSeries(); w.route&noSeries == 0 && w.sqrtSeries(lowRank) {
 		return nil
@@ -68,9 +68,10 @@ type update struct {
 	compressed
 }
 
-func (w *Workspace) load(m LowRank) {
+func (w *Workspace) load(m *LowRank) {
 	w.prepare()
-	w.shift, w.rowWeights, w.z = m.Shift, m.Weights, dense(m.Z)
+	w.shift, w.rowWeights = m.Shift, m.Weights
+	w.z.view(m.Z)
 	if len(m.Weights) != w.z.rows || w.z.rows == 0 {
 		panic(mat.ErrShape)
 	}
@@ -79,13 +80,9 @@ func (w *Workspace) load(m LowRank) {
 }
 
 func (w *Workspace) target(b, y, inverse *mat.Dense) {
-	w.b, w.y.rows, w.inverse.rows = dense(b), 0, 0
-	if y != nil {
-		w.y = dense(y)
-	}
-	if inverse != nil {
-		w.inverse = dense(inverse)
-	}
+	w.b.view(b)
+	w.y.view(y)
+	w.inverse.view(inverse)
 	if w.b.cols != w.z.cols || y != nil && (w.y.rows != w.z.rows || w.y.cols != w.b.rows) || inverse != nil && w.inverse.cols != w.z.cols {
 		panic(mat.ErrShape)
 	}
@@ -154,11 +151,11 @@ func (w *Workspace) expSeries(lowRank bool) bool {
 	if !(math.Abs(a) < 700) {
 		return false
 	}
-	sum, ok := w.series.sum(expTaylor, skipped(lowRank))
-	if ok {
-		w.multiply(&w.b, &w.y, math.Exp(a), 1, &sum, lowRank)
+	if !w.series.evaluate(expTaylor, skipped(lowRank)) {
+		return false
 	}
-	return ok
+	w.multiply(&w.b, &w.y, math.Exp(a), 1, &w.series.sum, lowRank)
+	return true
 }
 
 // sqrtSeries applies √M = √a·√(I + X/a) and its inverse, unless X/a is too large.
@@ -168,17 +165,15 @@ func (w *Workspace) sqrtSeries(lowRank bool) bool {
 		return false
 	}
 	w.set.Scale(1/a, s.x.data, s.x.data)
-	inverse, ok := s.sum(invSqrtTaylor, skipped(lowRank))
-	if !ok {
+	if !s.evaluate(invSqrtTaylor, skipped(lowRank)) {
 		return false
 	}
 	// √(1+x) = (1+x)/√(1+x). In divided differences that is g = 1 + (1+x)·g₋.
-	root := s.timesOnePlusX(&inverse)
-	if lowRank {
-		root.shift(1)
+	if s.multiplyByOnePlusX(); lowRank {
+		s.root.shift(1)
 	}
-	w.multiply(&w.b, &w.y, math.Sqrt(a), 1/a, &root, lowRank)
-	w.multiply(&w.inverse, &matrix{}, 1/math.Sqrt(a), 1/a, &inverse, lowRank)
+	w.multiply(&w.b, &w.y, math.Sqrt(a), 1/a, &s.root, lowRank)
+	w.multiply(&w.inverse, &matrix{}, 1/math.Sqrt(a), 1/a, &s.sum, lowRank)
 	return true
 }
 

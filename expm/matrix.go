@@ -12,9 +12,12 @@ type matrix struct {
 	rows, cols, stride int
 }
 
-func dense(m *mat.Dense) matrix {
-	raw := m.RawMatrix()
-	return matrix{raw.Data, raw.Rows, raw.Cols, raw.Stride}
+// view makes m a view of a. A nil a has no rows.
+func (m *matrix) view(a *mat.Dense) {
+	if m.rows = 0; a != nil {
+		raw := a.RawMatrix()
+		m.data, m.rows, m.cols, m.stride = raw.Data, raw.Rows, raw.Cols, raw.Stride
+	}
 }
 
 // upper returns a view of the upper triangle of a, in buf if a has none of its own.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/internal/asm"
 )
 
 // maxTerms is the length of the longest series, and tableLength leaves room
@@ -29,85 +30,83 @@ func taylor(ratio func(j float64) float64) []float64 {
 type series struct {
 	*kernels
 	symmetric bool
-	x         matrix // set by the caller
-	powers    matrix // I, X, X², …, stacked
-	blocks    matrix
+	spoiled   bool      // the padding may hold NaN
+	limit     int       // the length of a series that costs as much as the spectral route
+	size      int       // of one matrix in the stack
+	stack     []float64 // I, X, X², …, and then the blocks of the sum
+
+	x, sum, root matrix // views of the stack; the caller sets x
 }
 
 // start makes room for an X of order n.
 func (s *series) start(k *kernels, n int, symmetric bool) {
 	s.kernels, s.symmetric = k, symmetric
-	s.powers.resize((blockLength(termLimit(n))+1)*n, n)
-	s.x = s.powers.square(1)
-}
-
-// termLimit is the length of a series that costs as much as the spectral route.
-func termLimit(n int) int {
-	half := max(5, spectralCost(n)/2)
-	return half * half
-}
-
-// blockLength is the number of powers that makes a series of this length cheapest.
-func blockLength(terms int) int {
-	length := 2
-	for length*length < terms {
-		length++
+	if n == s.x.rows && !s.spoiled {
+		return
 	}
-	return length
-}
-
-func (s *series) product(c, a, b *matrix, beta float64) {
-	if s.symmetric {
-		s.mulSym(c, blas.NoTrans, a, b, beta)
-	} else {
-		s.mul(c, a, b, beta)
-	}
-}
-
-// sum returns Σ c[first+j]·Xʲ, with as many terms as bring the whole series to
-// rounding level. It fails if there would be too many, if they would cancel,
-// or if X is not finite.
-func (s *series) sum(c []float64, first int) (sum matrix, ok bool) {
-	n, square := s.x.rows, s.powers.square(2)
-	s.product(&square, &s.x, &s.x, 0)
-	bound := math.Sqrt(math.Abs(square.trace())) // of the spectrum
-	terms, limit := 2, termLimit(n)
-	for power := bound * bound; math.Abs(c[terms])*power > epsilon/4 && terms <= limit; power *= bound {
-		terms++
-	}
-	if !(bound <= 2) || terms > limit {
-		return sum, false
-	}
-
-	terms -= first
-	length := blockLength(terms)
-	count := (terms + length - 1) / length
-	identity := s.powers.square(0)
-	clear(identity.data)
+	longest := max(5, spectralCost(n)/2)
+	s.limit, s.size = longest*longest, n*asm.Stride(n)
+	s.stack = asm.Grow(s.stack, (2*longest+1)*s.size)
+	clear(s.stack)
+	s.spoiled = false
+	square := func(i int) matrix { return matrix{s.at(i), n, n, asm.Stride(n)} }
+	identity := square(0)
 	identity.shift(1)
-	for j := 3; j <= length; j++ {
-		power, a, b := s.powers.square(j), s.powers.square(j/2), s.powers.square(j-j/2)
-		s.product(&power, &a, &b, 0)
+	s.x, s.root, s.sum = square(1), square(2), square(longest+1)
+}
+
+func (s *series) at(i int) []float64 { return s.stack[i*s.size:][:s.size] }
+
+// product sets c ← a·b + beta·c for matrices of the stack. Their padding is
+// zero and stays so, and computing it spares the kernels their masks.
+func (s *series) product(c, a, b []float64, beta float64) {
+	n, stride := s.x.rows, s.x.stride
+	if s.symmetric && n > smallSquare {
+		s.mulSym(&matrix{c, n, n, stride}, blas.NoTrans, &matrix{a, n, n, stride}, &matrix{b, n, n, stride}, beta)
+		return
+	}
+	lanes := s.set.Shape().Lanes
+	s.backend.Dgemm(blas.NoTrans, blas.NoTrans, n, (n+lanes-1)&-lanes, n, 1, a, stride, b, stride, beta, c, stride)
+}
+
+// evaluate sets sum to Σ c[first+j]·Xʲ, with as many terms as bring the whole
+// series to rounding level. It fails if there would be too many, if they would
+// cancel, or if X is not finite.
+func (s *series) evaluate(c []float64, first int) bool {
+	s.product(s.at(2), s.x.data, s.x.data, 0)
+	bound := math.Sqrt(math.Abs(s.root.trace())) // of the spectrum
+	if s.spoiled = math.IsNaN(bound - bound); !(bound <= 2) {
+		return false
+	}
+	terms := 2
+	for power := bound * bound; math.Abs(c[terms])*power > epsilon/4; power *= bound {
+		if terms++; terms > s.limit {
+			return false
+		}
 	}
 
+	// The series is count blocks of length terms each.
+	terms -= first
+	length := max(2, int(math.Ceil(math.Sqrt(float64(terms)))))
+	count := length
+	for (count-1)*length >= terms {
+		count--
+	}
+	for j := 3; j <= length; j++ {
+		s.product(s.at(j), s.at(j/2), s.at(j-j/2), 0)
+	}
 	// With each power seen as one long row, one product gives every block's
 	// combination of them. Horner's rule in X^length then joins the blocks.
-	s.blocks.resize(count*n, n)
-	size := len(identity.data)
-	s.backend.Dgemm(blas.NoTrans, blas.NoTrans, count, size, length, 1, c[first:], length, s.powers.data, size, 0, s.blocks.data, size)
-	sum, step := s.blocks.square(count-1), s.powers.square(length)
+	blocks := s.sum.data[:count*s.size]
+	s.backend.Dgemm(blas.NoTrans, blas.NoTrans, count, s.size, length, 1, c[first:], length, s.stack, s.size, 0, blocks, s.size)
 	for i := count - 2; i >= 0; i-- {
-		next := s.blocks.square(i)
-		s.product(&next, &sum, &step, 1)
-		sum = next
+		s.product(blocks[i*s.size:], blocks[(i+1)*s.size:], s.at(length), 1)
 	}
-	return sum, true
+	return true
 }
 
-// timesOnePlusX returns (I + X)·m. It reuses the room of X².
-func (s *series) timesOnePlusX(m *matrix) matrix {
-	out := s.powers.square(2)
-	copy(out.data, m.data)
-	s.product(&out, &s.x, m, 1)
-	return out
+// multiplyByOnePlusX sets root to (I + X)·sum.
+func (s *series) multiplyByOnePlusX() {
+	copy(s.root.data, s.sum.data)
+	s.product(s.root.data, s.x.data, s.sum.data, 1)
 }

@@ -11,7 +11,7 @@ import (
 
 func BenchmarkGeneration(b *testing.B) {
 	for _, method := range []nes.Method{nes.XNES{}, nes.CMAES{}} {
-		for _, dim := range []int{2, 3, 5, 10, 20, 40, 100, 500, 1000} {
+		for _, dim := range []int{2, 3, 5, 7, 10, 14, 20, 40, 100, 500, 1000} {
 			b.Run(fmt.Sprint(method.Name(), "/", dim), func(b *testing.B) {
 				var opt *nes.Optimizer
 				var values []float64

@@ -114,7 +114,8 @@ func (s *cmaes) Update(r *Ranking) error {
 		rate := s.CMu * s.rates[i]
 		a -= rate
 		// A negative weight applies to the step scaled to length √n.
-		s.rates[i] = max(rate, 0) + min(rate, 0)*n/(square+0x1p-500)
+		negative := (rate - math.Abs(rate)) / 2
+		s.rates[i] = rate - negative + negative*n/(square+0x1p-500)
 	}
 	s.rates[len(s.squares)] = s.C1
 

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/natgrad/natgrad/internal/catalog"
 	"github.com/natgrad/natgrad/internal/testfunc"
 	"github.com/natgrad/natgrad/nes"
 )
 
-var methods = []nes.Method{nes.CMAES{}, nes.XNES{}, nes.SNES{}, nes.SepCMA{}, nes.VkDCMA{}, nes.LMCMA{}, nes.OpenAIES{}}
+var methods = catalog.Methods()
 
 // eachMethod runs test as a subtest for every method.
 func eachMethod(t *testing.T, test func(*testing.T, nes.Method)) {

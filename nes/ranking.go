@@ -48,20 +48,22 @@ func (r *Ranking) sort() {
 		slices.SortFunc(r.Order, func(i, j int) int { return cmp.Or(cmp.Compare(keys[i], keys[j]), i-j) })
 		return
 	}
+	var ranks [countingLimit]uint8
 	for i, k := range keys {
-		r.Order[countBelow(keys[:i], k, true)+countBelow(keys[i+1:], k, false)] = i
-	}
-}
-
-func countBelow(keys []int64, limit int64, orEqual bool) (n int) {
-	for _, k := range keys {
-		below := 0
-		if k < limit || orEqual && k == limit {
-			below = 1
+		rank := uint8(i)
+		for j, earlier := range keys[:i] {
+			var beaten uint8
+			if k < earlier {
+				beaten = 1
+			}
+			ranks[j%countingLimit] += beaten
+			rank -= beaten
 		}
-		n += below
+		ranks[i] = rank
 	}
-	return n
+	for i := range keys {
+		r.Order[ranks[i]] = i
+	}
 }
 
 // Tied reports whether all values are equal.

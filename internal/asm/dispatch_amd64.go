@@ -399,3 +399,21 @@ func cauchyAVX512(poles, z, origin, offset, a []float64, lda int)
 
 //go:noescape
 func cauchyAVX2(poles, z, origin, offset, a []float64, lda int)
+
+// Saturate runs the kernel saturate.
+func (s Set) Saturate(rounds int) (zero float64) {
+	switch s {
+	case AVX512:
+		return saturateAVX512(rounds)
+	case AVX2:
+		return saturateAVX2(rounds)
+	default:
+		return saturate(rounds)
+	}
+}
+
+//go:noescape
+func saturateAVX512(rounds int) (zero float64)
+
+//go:noescape
+func saturateAVX2(rounds int) (zero float64)

@@ -289,3 +289,16 @@ func (s Set) Cauchy(poles, z, origin, offset, a []float64, lda int) {
 
 //go:noescape
 func cauchyNEON(poles, z, origin, offset, a []float64, lda int)
+
+// Saturate runs the kernel saturate.
+func (s Set) Saturate(rounds int) (zero float64) {
+	switch s {
+	case NEON:
+		return saturateNEON(rounds)
+	default:
+		return saturate(rounds)
+	}
+}
+
+//go:noescape
+func saturateNEON(rounds int) (zero float64)

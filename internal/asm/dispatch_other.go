@@ -113,3 +113,8 @@ func (s Set) Loewner(poles, origin, offset, at, weights []float64) {
 func (s Set) Cauchy(poles, z, origin, offset, a []float64, lda int) {
 	cauchy(poles, z, origin, offset, a, lda)
 }
+
+// Saturate runs the kernel saturate.
+func (s Set) Saturate(rounds int) (zero float64) {
+	return saturate(rounds)
+}

@@ -31,3 +31,16 @@ func maxAbs(x []float64) (largest float64) {
 	}
 	return largest
 }
+
+// SaturateWidth is the number of vector FMAs in a round of saturate.
+const SaturateWidth = 12
+
+// saturate runs rounds ≥ 1 of independent multiply-adds in registers, to
+// measure the processor's peak. It returns 0.
+func saturate(rounds int) (zero float64) {
+	var a, b, c, d, e, f float64
+	for range 2 * rounds {
+		a, b, c, d, e, f = a*a+a, b*b+b, c*c+c, d*d+d, e*e+e, f*f+f
+	}
+	return a + b + c + d + e + f
+}

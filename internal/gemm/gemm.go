@@ -32,10 +32,10 @@ type Product struct {
 // Block returns the product that computes the m×n block of C at (i, j).
 func (p *Product) Block(i, j, m, n int) Product {
 	block := *p
-	if !p.TransA {
-		block.A = p.A[i*p.Lda:]
-	} else {
+	if p.TransA {
 		block.A = p.A[i:]
+	} else {
+		block.A = p.A[i*p.Lda:]
 	}
 	if p.TransB {
 		block.B = p.B[j*p.Ldb:]
@@ -44,51 +44,6 @@ func (p *Product) Block(i, j, m, n int) Product {
 	}
 	block.M, block.N, block.C = m, n, p.C[i*p.Ldc+j:]
 	return block
-}
-
-// A plan is the route of one product. It depends on the shape alone, and only
-// dots and depth affect rounding.
-type plan struct {
-	dots         bool // use the dot kernel, which reads a transposed B in place
-	pack         bool // copy each block of B into contiguous panels
-	depth, width int  // a block of B is at most depth×width
-}
-
-// Block sizes, in elements.
-const (
-	l1Block     = 4096  // a block that stays in the first-level cache
-	l2Block     = 61440 // a block of B that stays in the second-level cache
-	packedDepth = 320
-	dotDepth    = 384 // DotCols rows this long stay in the first-level cache
-	streamDepth = 16  // rows of B that the prefetcher can follow at once
-	skinny      = 32  // with fewer rows of A, packing B costs more than it saves
-)
-
-func (p *Product) plan(shape *asm.Shape) plan {
-	switch {
-	case p.TransB && !p.TransA && (p.M < 8 || p.M*p.N <= 128 || min(p.M, p.N) <= skinny && p.K >= 2*p.M):
-		return plan{dots: true, depth: even(p.K, dotDepth), width: p.N}
-	case !p.TransB && p.K*p.N <= l1Block:
-		return plan{depth: p.K, width: p.N}
-	case !p.TransB && p.M <= skinny:
-		return plan{depth: even(p.K, max(streamDepth, l1Block/p.N)), width: panels(l2Block/skinny, shape)}
-	}
-	depth := even(p.K, packedDepth)
-	return plan{pack: true, depth: depth, width: panels(even(p.N, l2Block/depth), shape)}
-}
-
-// even returns the size of the fewest equal blocks, of about limit at most, that cover n.
-func even(n, limit int) int {
-	if n <= limit {
-		return n
-	}
-	blocks := (n + limit - 1) / limit
-	return asm.Pad((n + blocks - 1) / blocks)
-}
-
-// panels rounds n columns up to whole tiles.
-func panels(n int, shape *asm.Shape) int {
-	return (n + shape.TileCols - 1) / shape.TileCols * shape.TileCols
 }
 
 // An Engine is the kernels and threads that products run on.
@@ -104,10 +59,15 @@ func (e Engine) Run(p *Product) {
 	case p.M == 0 || p.N == 0:
 	case p.K == 0 || p.Alpha == 0:
 		p.scaleC(set)
-	case p.M <= shape.TileRows && p.N <= shape.TileCols && p.K <= skinny && !p.TransB && p.Part == Full:
-		p.oneTile(set)
+	case p.K <= skinny && p.N <= shape.TileCols && p.M <= skinny && !p.TransB && p.Part == Full:
+		p.onePanel(set)
 	default:
-		p.multiply(set, p.plan(shape), span{0, p.M}, span{0, p.N})
+		plan := p.plan(shape)
+		if threads := e.threads(p); threads > 1 {
+			p.inParallel(set, plan, threads)
+		} else {
+			p.multiply(set, plan, span{0, p.M}, span{0, p.N})
+		}
 	}
 }
 
@@ -126,6 +86,9 @@ func (p Part) reach(rows, cols span) span {
 	}
 	return cols
 }
+
+// flipped returns the part of Cᵀ that p is of C.
+func (p Part) flipped() Part { return [...]Part{Full: Full, Upper: Lower, Lower: Upper}[p] }
 
 func (p *Product) scaleC(set asm.Set) {
 	for i := range p.M {
@@ -152,6 +115,7 @@ func (p *Product) multiply(set asm.Set, plan plan, rows, cols span) {
 	b.set, b.Alpha, b.Ldc = set, p.Alpha, p.Ldc
 	for j := cols.from; j < cols.to; j += plan.width {
 		cols := span{j, min(j+plan.width, cols.to)}
+		rows := p.Part.flipped().reach(cols, rows)
 		b.Beta = p.Beta
 		for k := 0; k < p.K; k += plan.depth {
 			b.K = min(plan.depth, p.K-k)

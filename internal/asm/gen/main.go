@@ -45,6 +45,7 @@ var routines = []routine{
 	{"secularSums", secularSums},
 	{"loewner", loewner},
 	{"cauchy", cauchy},
+	{"saturate", saturate},
 }
 
 // A target is an instruction set and the blocks that fill its registers.

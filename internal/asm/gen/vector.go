@@ -45,3 +45,13 @@ func maxAbs(k *kernel) {
 	k.do(add, largest[0], k.combined(maximum, largest...), k.combined(or, poison...))
 	k.storeFirst(k.arg("largest"), largest[0])
 }
+
+func saturate(k *kernel) {
+	sums, factor := k.zeros(12), k.zeros(1)[0]
+	k.times(k.intAt(k.arg("rounds")), func() {
+		for _, s := range sums {
+			k.do(fma, s, factor, factor)
+		}
+	})
+	k.storeFirst(k.arg("zero"), sums[0])
+}

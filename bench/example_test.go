@@ -1,0 +1,41 @@
+package bench_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"time"
+
+	"github.com/natgrad/natgrad/bench"
+)
+
+func ExampleSpeed_Run() {
+	speed := bench.Speed{Rounds: 1, Turn: time.Millisecond, MaxSize: 17}
+	for table, err := range speed.Run(context.Background(), "gemm") {
+		if err != nil {
+			log.Fatal(err)
+		}
+		for _, row := range table.Rows {
+			fmt.Println(table.Title, row.Size, table.Contenders)
+		}
+	}
+	// Output:
+	// Square GEMM 8 [natgrad OpenBLAS gonum]
+	// Square GEMM 17 [natgrad OpenBLAS gonum]
+}
+
+func ExampleTable() {
+	fmt.Print(bench.Table{
+		Name: "job", Title: "A job", Contenders: []string{"ours", "slow", "fast"},
+		Rows: []bench.Row{{Size: 8, Seconds: []float64{5e-7, 9e-3, 1e-6}}, {Size: 64, Seconds: []float64{0.25, 30, 2}}},
+	})
+	// Output:
+	// **A job** (`--only job`)
+	//
+	// | size | ours | slow | fast | ratio |
+	// | ---: | ---: | ---: | ---: | ---: |
+	// | 8 | 500 ns | 9 ms | 1 µs | 2.00× |
+	// | 64 | 250 ms | 30 s | 2 s | 8.00× |
+	//
+	// Geometric mean 4.00×, least 2.00×.
+}

@@ -1,0 +1,151 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/natgrad/natgrad/bench/peers"
+	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/internal/testfunc"
+	"github.com/natgrad/natgrad/nes"
+)
+
+var (
+	fullSizes  = []int{2, 3, 5, 7, 10, 14, 20, 29, 40, 64, 100, 200, 500, 1000}
+	largeSizes = []int{100, 1000, 10_000, 100_000}
+)
+
+// slowestGoptuna is the size beyond which goptuna takes many seconds a generation.
+const slowestGoptuna = 200
+
+func optimizerSuites() []suite {
+	flops := func(n int) float64 { return 4 * (4 + math.Floor(3*math.Log(float64(n)))) * float64(n) * float64(n) }
+	return []suite{
+		{name: "xnes", title: "One generation of xNES", sizes: fullSizes, flops: flops,
+			row: func(s *session, n int) []contender {
+				return []contender{{"natgrad", generation(nes.XNES{}, start(s.one, n))}, {"pagmo", s.python.Timer("pagmo_xnes", n, 1, nil)}}
+			}},
+		{name: "cmaes", title: "One generation of CMA-ES", sizes: fullSizes, flops: flops,
+			row: func(s *session, n int) []contender {
+				goptuna := peers.OnOneThread(peers.GoptunaCMA(n))
+				if n > slowestGoptuna {
+					goptuna = nil
+				}
+				return []contender{
+					{"natgrad", generation(nes.CMAES{}, start(s.one, n))},
+					{"pagmo", s.python.Timer("pagmo_cmaes", n, 1, nil)}, {"pycma", s.python.Timer("pycma", n, 1, nil)},
+					{"gonum", peers.OnOneThread(peers.GonumCMA(n))}, {"goptuna", goptuna},
+				}
+			}},
+		{name: "overhead", title: "CMA-ES with bounds, half of them active", sizes: []int{10, 20, 100, 1000},
+			row: func(s *session, n int) []contender {
+				bounded := start(s.one, n)
+				bounded.Lower, bounded.Upper = slices.Repeat([]float64{0.5, -5}, n/2), slices.Repeat([]float64{5}, n)
+				return []contender{{"bounds", generation(nes.CMAES{}, bounded)}, {"no bounds", generation(nes.CMAES{}, start(s.one, n))}}
+			}},
+		{name: "overhead", title: "CMA-ES through Minimize", sizes: []int{10, 20, 100, 1000},
+			row: func(s *session, n int) []contender {
+				return []contender{{"Minimize", minimized(testfunc.Sphere, start(s.one, n))}, {"ask and tell", generation(nes.CMAES{}, start(s.one, n))}}
+			}},
+		{name: "overhead", title: "A generation of 16 evaluations that sleep 1 ms, by number of workers", sizes: []int{8},
+			row: func(s *session, n int) []contender {
+				sleepy := func(x []float64) float64 { time.Sleep(time.Millisecond); return testfunc.Sphere(x) }
+				one := start(s.one, 10)
+				one.Population = 16
+				many := one
+				many.Workers = n
+				return []contender{{"workers", minimized(sleepy, many)}, {"one worker", minimized(sleepy, one)}}
+			}},
+		largeSuite("SNES", nes.SNES{}, "numpy_snes", "pycma_diagonal"),
+		largeSuite("sep-CMA-ES", nes.SepCMA{}, "numpy_sepcma", "pycma_diagonal"),
+		largeSuite("OpenAI-ES", nes.OpenAIES{}, "numpy_openaies", "pycma_diagonal"),
+		largeSuite("VkD-CMA with k = 4", nes.VkDCMA{K: 4}, "numpy_vkdcma", "pycma_vkd"),
+		largeSuite("LM-CMA", nes.LMCMA{}, "numpy_lmcma", "pycma_vkd"),
+		hugeSuite("SNES", nes.SNES{}), hugeSuite("sep-CMA-ES", nes.SepCMA{}), hugeSuite("OpenAI-ES", nes.OpenAIES{}),
+	}
+}
+
+func largeSuite(title string, method nes.Method, numpy, pycma string) suite {
+	return suite{name: "large", title: "One generation of " + title, sizes: largeSizes,
+		row: func(s *session, n int) []contender {
+			return []contender{{"natgrad", generation(method, start(s.one, n))}, {"NumPy", s.python.Timer(numpy, n, 1, nil)}, {"pycma", s.python.Timer(pycma, n, 1, nil)}}
+		}}
+}
+
+// All three methods draw this many vectors a generation at a million variables.
+const hugeDim, hugeDraws = 1_000_000, 45
+
+func hugeSuite(title string, method nes.Method) suite {
+	return suite{name: "huge", title: "One generation of " + title + " beside its normals", sizes: []int{hugeDim},
+		row: func(s *session, n int) []contender {
+			return []contender{{"generation", generation(method, start(s.one, n))}, {"normals alone", normals(s.one, hugeDraws*n)}}
+		}}
+}
+
+func start(b *blas.Backend, n int) nes.Config {
+	return nes.Config{Mean: slices.Repeat([]float64{1}, n), Sigma: 0.5, Backend: b}
+}
+
+// generation times Ask, the sphere, Tell and Status in the course of real runs.
+// Starting a run, and its first generations, are not timed.
+func generation(method nes.Method, config nes.Config) peers.Timer {
+	var opt *nes.Optimizer
+	var values []float64
+	step := func() error {
+		x := opt.Ask()
+		for i := range values {
+			values[i] = testfunc.Sphere(x.RawRowView(i))
+		}
+		return opt.Tell(values)
+	}
+	return peers.Runs(func() (err error) {
+		config.Seed++
+		if opt, err = nes.New(method, config); err != nil {
+			return err
+		}
+		values = make([]float64, opt.Population())
+		for range warmUp(method, len(config.Mean)) {
+			err = errors.Join(err, step())
+		}
+		return err
+	}, func() (more bool, err error) {
+		err = step()
+		return opt.Status() == nes.Running, err
+	})
+}
+
+// warmUp returns the generations before a method runs at its steady cost: for
+// LM-CMA, until its memory is full.
+func warmUp(method nes.Method, n int) int {
+	if ln := math.Log(float64(n)); method == (nes.LMCMA{}) {
+		return (4 + int(3*ln)) * int(ln)
+	}
+	return 1
+}
+
+// minimized times the generations of CMA-ES within Minimize, but for the first of each run.
+func minimized(f func([]float64) float64, config nes.Config) peers.Timer {
+	return func(turn time.Duration) (float64, error) {
+		var spent time.Duration
+		count := 0
+		for spent < turn {
+			var began time.Time
+			config.Seed++
+			config.Callback = func(o *nes.Optimizer) bool {
+				if o.Generation() == 1 {
+					began = time.Now()
+				}
+				return o.Generation()%16 == 0 && spent+time.Since(began) >= turn
+			}
+			result, err := nes.Minimize(context.Background(), f, nes.CMAES{}, config)
+			if err != nil {
+				return 0, err
+			}
+			spent, count = spent+time.Since(began), count+result.Generations-1
+		}
+		return spent.Seconds() / float64(count), nil
+	}
+}

@@ -1,0 +1,74 @@
+// Natgrad runs evolution strategies on test functions, and benchmarks them.
+//
+//	natgrad minimize [flags]     minimize a test function
+//	natgrad bench speed [flags]  time natgrad beside other libraries
+//	natgrad bench bbob [flags]   measure methods on the BBOB suite
+//
+// Each command lists its flags with --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+type command struct {
+	words   []string
+	summary string
+	run     func(ctx context.Context, args []string, stdout, stderr io.Writer) error
+}
+
+var commands = []command{
+	{[]string{"minimize"}, "minimize a test function", minimize},
+	{[]string{"bench", "speed"}, "time natgrad beside other libraries", benchSpeed},
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run returns the exit code.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	err := dispatch(ctx, args, stdout, stderr)
+	code := 1
+	switch {
+	case err == nil, errors.Is(err, flag.ErrHelp):
+		return 0
+	case errors.Is(err, errFlags):
+		return 2
+	case errors.Is(err, context.Canceled):
+		code = 130
+	}
+	_, _ = fmt.Fprintln(stderr, "natgrad:", err)
+	return code
+}
+
+func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	usage := "Usage: natgrad COMMAND [flags]\n\n"
+	for _, c := range commands {
+		if n := len(c.words); len(args) >= n && slices.Equal(args[:n], c.words) {
+			return c.run(ctx, args[n:], stdout, stderr)
+		}
+		usage += fmt.Sprintf("  %-13s%s\n", strings.Join(c.words, " "), c.summary)
+	}
+	usage += "\nEach command lists its flags with --help.\n"
+	if len(args) > 0 && slices.Contains([]string{"help", "-h", "-help", "--help"}, args[len(args)-1]) {
+		_, err := io.WriteString(stdout, usage)
+		return err
+	}
+	if len(args) > 0 {
+		usage = fmt.Sprintf("natgrad: unknown command %q\n%s", strings.Join(args, " "), usage)
+	}
+	_, _ = io.WriteString(stderr, usage)
+	return errFlags
+}

@@ -1,0 +1,9 @@
+// Package catalog lists the methods, for the command, the benchmarks and the tests.
+package catalog
+
+import "github.com/natgrad/natgrad/nes"
+
+// Methods returns every method with its defaults, the recommended one first.
+func Methods() []nes.Method {
+	return []nes.Method{nes.CMAES{}, nes.XNES{}, nes.SNES{}, nes.SepCMA{}, nes.VkDCMA{}, nes.LMCMA{}, nes.OpenAIES{}}
+}

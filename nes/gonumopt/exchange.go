@@ -1,0 +1,81 @@
+package gonumopt
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/optimize"
+)
+
+// An exchange is the method's side of gonum's channels. Between its calls no task is out.
+type exchange struct {
+	operation chan<- optimize.Task
+	result    <-chan optimize.Task
+	tasks     []optimize.Task
+
+	x        *mat.Dense
+	values   []float64
+	best     optimize.Location
+	improved bool // best has not been reported
+}
+
+// evaluate returns the value of each row of x, unless gonum ends the run first.
+func (e *exchange) evaluate(x *mat.Dense) (values []float64, ok bool) {
+	rows, _ := x.Dims()
+	e.x, e.values = x, slices.Grow(e.values[:0], rows)[:rows]
+	next := 0
+	send := func(task optimize.Task) {
+		if next < rows {
+			task.ID, task.Op = next, optimize.FuncEvaluation
+			copy(task.X, x.RawRowView(next))
+			e.operation <- task
+			next++
+		}
+	}
+	for _, task := range e.tasks {
+		send(task)
+	}
+	for range rows {
+		task := <-e.result
+		if task.Op == optimize.PostIteration {
+			return nil, false
+		}
+		e.record(task)
+		send(task)
+	}
+	return e.values, true
+}
+
+func (e *exchange) record(task optimize.Task) {
+	if e.values[task.ID] = task.F; task.F < e.best.F || e.best.X == nil && task.F == e.best.F {
+		e.best.X, e.best.F, e.improved = slices.Clone(e.x.RawRowView(task.ID)), task.F, true
+	}
+}
+
+// report makes the best point a major iteration, and returns whether to go on.
+func (e *exchange) report() bool {
+	if e.best.X == nil {
+		return true
+	}
+	e.sendBest()
+	return (<-e.result).Op != optimize.PostIteration
+}
+
+func (e *exchange) sendBest() {
+	best := e.best
+	e.operation <- optimize.Task{Op: optimize.MajorIteration, Location: &best}
+	e.improved = false
+}
+
+// finish takes in the evaluations still under way. gonum returns the last major
+// iteration, so a better point among them needs one more.
+func (e *exchange) finish() {
+	for task := range e.result {
+		if task.Op == optimize.FuncEvaluation {
+			e.record(task)
+		}
+	}
+	if e.improved {
+		e.sendBest()
+	}
+}
