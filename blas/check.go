@@ -37,6 +37,11 @@ func holds(a []float64, rows, cols, stride int) bool {
 	return rows == 0 || len(a) >= (rows-1)*stride+cols
 }
 
+// fits reports whether a is a valid matrix of a shape that is not empty.
+func fits(a []float64, rows, cols, stride int) bool {
+	return stride >= cols && len(a) >= (rows-1)*stride+cols
+}
+
 // stored returns the shape in memory of an operand that is rows×cols after op.
 func stored(trans bool, rows, cols int) (int, int) {
 	if trans {

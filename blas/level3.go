@@ -1,16 +1,31 @@
 package blas
 
-import "github.com/natgrad/natgrad/internal/gemm"
+import (
+	"github.com/natgrad/natgrad/internal/asm"
+	"github.com/natgrad/natgrad/internal/gemm"
+)
 
 // Dgemm sets C ← alpha·op(A)·op(X) + beta·C, where op(A) is m×k and op(X) is
 // k×n. When beta is 0, C is not read.
 func (b *Backend) Dgemm(tA, tX Transpose, m, n, k int, alpha float64, a []float64, lda int, x []float64, ldx int, beta float64, c []float64, ldc int) {
-	var p gemm.Product
-	p.M, p.N, p.K, p.Alpha, p.Beta = m, n, k, alpha, beta
-	p.A, p.Lda, p.TransA = a, lda, transposed(tA)
-	p.B, p.Ldb, p.TransB = x, ldx, transposed(tX)
-	p.C, p.Ldc = c, ldc
-	b.multiply(&p)
+	transA, transX := transposed(tA), transposed(tX)
+	rowsA, colsA := stored(transA, m, k)
+	rowsX, colsX := stored(transX, k, n)
+	if b = b.orDefault(); b.wrapped == nil && alpha != 0 && gemm.Tiny(m, n, k) &&
+		fits(a, rowsA, colsA, lda) && fits(x, rowsX, colsX, ldx) && fits(c, m, n, ldc) {
+		var t asm.Tile
+		t.M, t.N, t.K, t.Alpha, t.Beta = m, n, k, alpha, beta
+		t.A, t.B, t.Ldb, t.C, t.Ldc = a, x, ldx, c, ldc
+		if t.ColA, t.RowA = stored(transA, 1, lda); gemm.RunTiny(b.engine.Set, &t, transX) {
+			return
+		}
+	}
+	b.multiply(&gemm.Product{
+		M: m, N: n, K: k, Alpha: alpha, Beta: beta,
+		A: a, Lda: lda, TransA: transA,
+		B: x, Ldb: ldx, TransB: transX,
+		C: c, Ldc: ldc,
+	})
 }
 
 // Dgemmt is Dgemm for one triangle of an n×n C, at half the cost. It suits

@@ -39,7 +39,7 @@ func (w *Workspace) RankK(dst *mat.SymDense, z *mat.Dense, weights []float64) er
 func (w *Workspace) MulExp(b *mat.Dense, m LowRank) error {
 	w.load(&m)
 	w.target(b, m.Y, nil)
-	if lowRank := w.startSeries(); w.route&noSeries == 0 && w.expSeries(lowRank) {
+	if lowRank := w.startSeries(); w.route&noSeries == 0 && w.expBySeries(lowRank) {
 		return nil
 	}
 	return w.general(false)
@@ -52,7 +52,7 @@ func (w *Workspace) MulExp(b *mat.Dense, m LowRank) error {
 func (w *Workspace) MulSqrt(b *mat.Dense, m LowRank, inverse *mat.Dense) error {
 	w.load(&m)
 	w.target(b, m.Y, inverse)
-	if lowRank := w.startSeries(); w.route&noSeries == 0 && w.sqrtSeries(lowRank) {
+	if lowRank := w.startSeries(); w.route&noSeries == 0 && w.sqrtBySeries(lowRank) {
 		return nil
 	}
 	return w.general(true)
@@ -145,27 +145,27 @@ func (w *Workspace) centre(lowRank bool) float64 {
 	return w.shift + mean
 }
 
-// expSeries applies exp(M) = eᵃ·exp(X), unless X is too large.
-func (w *Workspace) expSeries(lowRank bool) bool {
+// expBySeries applies exp(M) = eᵃ·exp(X), unless X is too large.
+func (w *Workspace) expBySeries(lowRank bool) bool {
 	a := w.centre(lowRank)
 	if !(math.Abs(a) < 700) {
 		return false
 	}
-	if !w.series.evaluate(expTaylor, skipped(lowRank)) {
+	if !w.series.evaluate(&expSeries[skipped(lowRank)]) {
 		return false
 	}
 	w.multiply(&w.b, &w.y, math.Exp(a), 1, &w.series.sum, lowRank)
 	return true
 }
 
-// sqrtSeries applies √M = √a·√(I + X/a) and its inverse, unless X/a is too large.
-func (w *Workspace) sqrtSeries(lowRank bool) bool {
+// sqrtBySeries applies √M = √a·√(I + X/a) and its inverse, unless X/a is too large.
+func (w *Workspace) sqrtBySeries(lowRank bool) bool {
 	s, a := &w.series, w.centre(lowRank)
 	if !(a > 0x1p-500 && a < 0x1p500) {
 		return false
 	}
 	w.set.Scale(1/a, s.x.data, s.x.data)
-	if !s.evaluate(invSqrtTaylor, skipped(lowRank)) {
+	if !s.evaluate(&invSqrtSeries[skipped(lowRank)]) {
 		return false
 	}
 	// √(1+x) = (1+x)/√(1+x). In divided differences that is g = 1 + (1+x)·g₋.

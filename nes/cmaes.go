@@ -68,14 +68,15 @@ func (c CMAES) start(s Setup, followers int) (*cmaes, error) {
 		CMAES:         c,
 		full:          newFull(s, rows(u, 0, lambda), rows(v, 0, lambda)),
 		recombination: r,
-		csa:           newCSA(dim, muW),
+		csa:           newCSA(dim, &r),
 		signed:        signed,
 		cC:            (4 + muW/n) / (n + 4 + 2*muW/n),
 		u:             rows(u, 0, lambda+1), v: v,
 		q: u.RawRowView(lambda), pC: v.RawRowView(lambda),
-		whitened:   rows(u, lambda, lambda+1+followers),
-		rates:      make([]float64, lambda+1),
-		squares:    make([]float64, lambda),
+		whitened: rows(u, lambda, lambda+1+followers),
+		rates:    make([]float64, lambda+1),
+		squares:  make([]float64, lambda),
+		zMean:    make([]float64, dim), yMean: make([]float64, dim),
 		maxStdDevs: s.MaxStdDevs,
 	}, nil
 }
@@ -94,6 +95,7 @@ type cmaes struct {
 	q, pC    []float64
 	whitened *mat.Dense // the rows that must follow B⁻¹, q first
 
+	zMean, yMean   []float64 // of the parents
 	rates, squares []float64 // of each row of u; of each z
 	maxStdDevs     []float64
 	sinceCap       int
@@ -106,7 +108,8 @@ type cmaes struct {
 // by multiplying B by the square root of the bracket.
 func (s *cmaes) Update(r *Ranking) error {
 	r.Assign(s.w, s.weights)
-	s.combine(s.pSigma, s.gain(s.cSigma), s.w, s.z, 1-s.cSigma)
+	s.combine(s.zMean, 1, s.w, s.z, 0)
+	s.combine(s.yMean, 1, s.w, s.y, 0)
 	s.backend.RowSquares(s.squares, s.z)
 	r.Assign(s.rates, s.signed)
 	n, a := float64(len(s.m)), 1-s.C1
@@ -119,14 +122,16 @@ func (s *cmaes) Update(r *Ranking) error {
 	}
 	s.rates[len(s.squares)] = s.C1
 
-	growth, h := s.adapt(math.Sqrt(s.backend.Dot(s.pSigma, s.pSigma)))
-	s.combine(s.pC, h*s.gain(s.cC), s.w, s.y, 1-s.cC)
-	s.combine(s.q, h*s.gain(s.cC), s.w, s.z, 1-s.cC)
+	growth, h := s.adapt(s.zMean)
+	keep, gain := 1-s.cC, h*s.gain(s.cC)
+	for j := range s.pC {
+		s.pC[j], s.q[j] = keep*s.pC[j]+gain*s.yMean[j], keep*s.q[j]+gain*s.zMean[j]
+	}
 	a += s.C1 * (1 - h) * s.cC * (2 - s.cC)
 	if err := s.work.MulSqrt(s.b, expm.LowRank{Shift: a, Z: s.u, Weights: s.rates, Y: s.v}, s.whitened); err != nil {
 		return err
 	}
-	s.combine(s.m, s.sigma, s.w, s.y, 1)
+	s.backend.Axpy(s.sigma, s.yMean, s.m)
 	s.sigma *= growth
 	s.capStdDevs()
 	return nil

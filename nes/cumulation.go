@@ -39,28 +39,35 @@ func (r *recombination) gain(c float64) float64 { return math.Sqrt(c * (2 - c) *
 // csa is cumulative step-size adaptation: σ grows when successive steps point
 // the same way, and shrinks when they cancel.
 type csa struct {
-	pSigma         []float64
-	cSigma, dSigma float64
-	chi            float64 // the expected length of a standard normal vector
-	unfilled       float64 // (1 - c_σ)^2t, the variance that the path still lacks
+	pSigma                    []float64
+	cSigma, dSigma, gainSigma float64
+	chi                       float64 // the expected length of a standard normal vector
+	unfilled                  float64 // (1 - c_σ)^2t, the variance that the path still lacks
 }
 
-func newCSA(dim int, muW float64) csa {
-	n := float64(dim)
+func newCSA(dim int, r *recombination) csa {
+	n, muW := float64(dim), r.muW
 	c := (muW + 2) / (n + muW + 5)
 	return csa{
-		pSigma:   make([]float64, dim),
-		cSigma:   c,
-		dSigma:   1 + c + 2*max(0, math.Sqrt((muW-1)/(n+1))-1),
-		chi:      math.Sqrt(n) * (1 - 1/(4*n) + 1/(21*n*n)),
-		unfilled: 1,
+		pSigma:    make([]float64, dim),
+		cSigma:    c,
+		gainSigma: r.gain(c),
+		dSigma:    1 + c + 2*max(0, math.Sqrt((muW-1)/(n+1))-1),
+		chi:       math.Sqrt(n) * (1 - 1/(4*n) + 1/(21*n*n)),
+		unfilled:  1,
 	}
 }
 
-// adapt takes the path's new length. It returns the factor for σ, at most e,
+// adapt extends the path by the parents' mean z. It returns the factor for σ, at most e,
 // and h, which is 0 while σ grows so fast that the covariance path should wait.
-func (a *csa) adapt(length float64) (factor, h float64) {
-	if a.unfilled *= (1 - a.cSigma) * (1 - a.cSigma); a.unfilled < 0x1p-60 {
+func (a *csa) adapt(zMean []float64) (factor, h float64) {
+	square, keep, path := 0.0, 1-a.cSigma, a.pSigma[:len(zMean)]
+	for j, z := range zMean {
+		path[j] = keep*path[j] + a.gainSigma*z
+		square += path[j] * path[j]
+	}
+	length := math.Sqrt(square)
+	if a.unfilled *= keep * keep; a.unfilled < 0x1p-60 {
 		a.unfilled = 0
 	}
 	if length < (1.4+2/float64(len(a.pSigma)+1))*a.chi*math.Sqrt(1-a.unfilled) {

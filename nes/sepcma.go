@@ -18,7 +18,7 @@ func (SepCMA) Start(s Setup) (State, error) {
 	return &sepCMA{
 		separable:     separable{newDiagonal(s)},
 		recombination: r,
-		csa:           newCSA(len(s.Mean), muW),
+		csa:           newCSA(len(s.Mean), &r),
 		c1:            c1,
 		cMu:           min(1-c1, (muW+1/muW-1.75)/(n+4*root+muW/2)),
 		cC:            (1 + 1/n + muW/n) / (root + 1/n + 2*muW/n),
@@ -40,9 +40,7 @@ type sepCMA struct {
 func (s *sepCMA) Update(r *Ranking) error {
 	r.Assign(s.w, s.weights)
 	s.backend.Moments(s.first, s.second, s.w, s.z)
-	s.backend.Scale(s.pSigma, 1-s.cSigma, s.pSigma)
-	s.backend.Axpy(s.gain(s.cSigma), s.first, s.pSigma)
-	growth, h := s.adapt(math.Sqrt(s.backend.Dot(s.pSigma, s.pSigma)))
+	growth, h := s.adapt(s.first)
 
 	a, gain := 1+s.c1*(1-h)*s.cC*(2-s.cC)-s.c1-s.cMu, h*s.gain(s.cC)
 	for j, d := range s.d {

@@ -8,18 +8,6 @@ type block struct {
 	set asm.Set
 }
 
-// onePanel computes a product so small that planning would cost more than it does.
-func (p *Product) onePanel(set asm.Set) {
-	var b block
-	b.N, b.K, b.Alpha, b.Beta = p.N, p.K, p.Alpha, p.Beta
-	b.B, b.Ldb, b.Ldc = p.B, p.Ldb, p.Ldc
-	for i, height := 0, set.Shape().TileRows; i < p.M; i += height {
-		b.M, b.C = min(height, p.M-i), p.C[i*p.Ldc:]
-		b.pointAtA(p, i, 0)
-		set.OuterTile(&b.Tile)
-	}
-}
-
 // dots keeps a few rows of Bᵀ in cache while the rows of A pass by.
 func (b *block) dots(p *Product, rows, cols span, k int) {
 	shape := b.set.Shape()

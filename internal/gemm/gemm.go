@@ -59,8 +59,6 @@ func (e Engine) Run(p *Product) {
 	case p.M == 0 || p.N == 0:
 	case p.K == 0 || p.Alpha == 0:
 		p.scaleC(set)
-	case p.K <= skinny && p.N <= shape.TileCols && p.M <= skinny && !p.TransB && p.Part == Full:
-		p.onePanel(set)
 	default:
 		plan := p.plan(shape)
 		if threads := e.threads(p); threads > 1 {
