@@ -1,5 +1,7 @@
 package blas
 
+import "math/bits"
+
 // The messages are gonum's, so that an installed backend panics as gonum does.
 const (
 	badTranspose = "blas: illegal transpose"
@@ -34,12 +36,13 @@ func transposed(t Transpose) bool {
 
 // holds reports whether a has room for the given rows and columns.
 func holds(a []float64, rows, cols, stride int) bool {
-	return rows == 0 || len(a) >= (rows-1)*stride+cols
+	overflow, last := bits.Mul(uint(rows-1), uint(stride))
+	return rows == 0 || overflow == 0 && len(a) >= cols && last <= uint(len(a)-cols)
 }
 
 // fits reports whether a is a valid matrix of a shape that is not empty.
 func fits(a []float64, rows, cols, stride int) bool {
-	return stride >= cols && len(a) >= (rows-1)*stride+cols
+	return stride >= cols && holds(a, rows, cols, stride)
 }
 
 // stored returns the shape in memory of an operand that is rows×cols after op.

@@ -1,8 +1,6 @@
 package nes_test
 
 import (
-	"math"
-	"slices"
 	"testing"
 
 	"github.com/natgrad/natgrad/internal/testfunc"
@@ -20,9 +18,6 @@ func TestEvaluationsToTarget(t *testing.T) {
 	corner := func(n int) nes.Config {
 		return nes.Config{Mean: all(2, n), Sigma: 0.5, Lower: all(1, n), Upper: all(3, n), Target: nes.Value(float64(n) + 1e-8)}
 	}
-	half := from(1, 20)
-	half.Kinds = slices.Concat(slices.Repeat([]nes.Kind{nes.Real()}, 10), slices.Repeat([]nes.Kind{nes.Integer()}, 10))
-	half.Lower, half.Upper = slices.Concat(all(math.Inf(-1), 10), all(-10, 10)), slices.Concat(all(math.Inf(1), 10), all(10, 10))
 	for _, c := range []struct {
 		name             string
 		method           nes.Method
@@ -46,12 +41,27 @@ func TestEvaluationsToTarget(t *testing.T) {
 		{"cigar", nes.LMCMA{}, testfunc.Rotated(testfunc.Cigar, 100), from(1, 100), 11, 20600, 1.2},
 		{"sphere", nes.LMCMA{}, sphere, from(1, 1000), 3, 58800, 1.2},
 		{"sphere", nes.OpenAIES{}, sphere, from(1, 100), 5, 100_000, 1},
-		{"half-integer ellipsoid", nes.CMAES{}, testfunc.Ellipsoid(20), half, 21, 7300, 1.2},
+		{"half-integer ellipsoid", nes.CMAES{}, testfunc.Ellipsoid(20), halfDiscrete(nes.Integer(), -10, 10), 21, 7300, 1.2},
 	} {
 		median := evalsToTarget(t, c.f, c.method, c.config, c.seeds)[c.seeds/2]
 		t.Logf("| %s | %s | %d | %.0f | %.0f | %.2f |", c.method.Name(), c.name, len(c.config.Mean), median, c.reference, median/c.reference)
 		if median > c.slack*c.reference {
 			t.Errorf("%s on the %s took %.0f evaluations; the reference takes %.0f", c.method.Name(), c.name, median, c.reference)
 		}
+	}
+}
+
+func TestStepSizeDoesNotRunAway(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long runs")
+	}
+	for _, method := range methods[2:] {
+		t.Run(method.Name(), func(t *testing.T) {
+			t.Parallel()
+			r := minimize(t, sphere, method, nes.Config{Mean: all(3, 2000), Sigma: 2, Target: nes.Value(1e-6), MaxEvals: 5_000_000})
+			if r.Status != nes.TargetReached {
+				t.Errorf("stopped (%v) at %v after %d evaluations", r.Status, r.F, r.Evals)
+			}
+		})
 	}
 }

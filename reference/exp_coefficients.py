@@ -73,9 +73,7 @@ def combinations(x: Poly, target: Poly) -> list[Poly]:
 
 def cancellation(rows: list[Poly]) -> float:
     """Return T(RADIUS) with every coefficient made positive."""
-    b1, b2, b3, b4, b5 = (
-        sum(abs(c) * RADIUS**k for c, k in zip(row, STORED)) for row in rows
-    )
+    b1, b2, b3, b4, b5 = (sum(abs(c) * RADIUS**k for c, k in zip(row, STORED)) for row in rows)
     p = b1 * b2 + b3
     return float((b4 + p) * p + b5)
 
@@ -86,8 +84,7 @@ def main() -> None:
     rough = [float(c) for c in target]
     rng = np.random.RandomState(0)
     fits = [
-        least_squares(mismatch, rng.randn(14) * 2, args=(rough,), method="lm")
-        for _ in range(300)
+        least_squares(mismatch, rng.randn(14) * 2, args=(rough,), method="lm") for _ in range(300)
     ]
     solved = [list(fit.x) for fit in fits if fit.cost < 1e-24]
     start = min(solved, key=lambda x: cancellation(combinations(x, rough)))

@@ -1,0 +1,97 @@
+package expm
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/internal/backendtest"
+	"github.com/natgrad/natgrad/internal/mattest"
+	"github.com/natgrad/natgrad/reference"
+	"gonum.org/v1/gonum/mat"
+)
+
+var routes = map[string]route{
+	"default": 0, "low-rank series": alwaysLowRank, "dense series": alwaysDense, "compressed": noSeries,
+	"dense polynomial": alwaysDense | noSeries, "spectral": alwaysDense | noSeries | noPolynomial,
+}
+
+func TestGoldenUpdates(t *testing.T) {
+	cases := reference.Load(t, "low_rank")
+	backendtest.Each(t, func(t *testing.T, backend *blas.Backend) {
+		for name, route := range routes {
+			w := Workspace{Backend: backend, route: route}
+			for _, c := range cases {
+				var y mat.Dense
+				y.Mul(c.Dense("z"), c.Dense("b").T())
+				for _, y := range []*mat.Dense{nil, &y} {
+					m := LowRank{Shift: c.Floats("shift")[0], Z: c.Dense("z"), Weights: c.Floats("weights"), Y: y}
+					rankK, exp, sqrt, inverse := new(mat.SymDense), c.Dense("b"), c.Dense("b"), c.Dense("b")
+					if err := errors.Join(w.RankK(rankK, m.Z, m.Weights), w.MulExp(exp, m), w.MulSqrt(sqrt, m, inverse)); err != nil {
+						t.Fatal(name, c.Name, err)
+					}
+					for what, got := range map[string]mat.Matrix{"rank_k": rankK, "exp": exp, "sqrt": sqrt, "inverse": inverse} {
+						if err := mattest.Error(got, c.Dense(what)); err > 5e-14 {
+							t.Errorf("%s, %s, %s: error %g", name, c.Name, what, err)
+						}
+					}
+				}
+			}
+		}
+	})
+}
+
+// Each length of series serves a range of norms, up to the edge of which it must be exact.
+func TestSeriesAtEveryNorm(t *testing.T) {
+	for _, route := range []route{alwaysLowRank, alwaysDense} {
+		w := Workspace{route: route}
+		for x := 1e-9; x < 4; x *= -1.02 {
+			m := LowRank{Shift: 1, Z: mat.NewDense(1, 2, []float64{1, 0}), Weights: []float64{x}}
+			exp, sqrt, inverse := mat.NewDense(1, 2, []float64{1, 1}), mat.NewDense(1, 2, []float64{1, 1}), mat.NewDense(1, 2, []float64{1, 1})
+			check := func(err error, got *mat.Dense, want ...float64) {
+				if diff := mattest.Error(got, mat.NewDense(1, 2, want)); err != nil || diff > 16*mattest.Eps {
+					t.Fatalf("route %d, x = %v: error %g, %v", route, x, diff, err)
+				}
+			}
+			if check(w.MulExp(exp, m), exp, math.Exp(1+x), math.E); x > -0.9 {
+				check(w.MulSqrt(sqrt, m, inverse), sqrt, math.Sqrt(1+x), 1)
+				check(nil, inverse, 1/math.Sqrt(1+x), 1)
+			}
+		}
+	}
+}
+
+func TestHardUpdates(t *testing.T) {
+	z := mat.NewDense(2, 4, []float64{1, 0, 0, 0, 1, 0, 0, 0})
+	for _, c := range []struct {
+		shift     float64
+		weights   []float64
+		exp, sqrt error
+		first     float64 // what exp makes of the first entry
+	}{
+		{-800, []float64{400, 401}, nil, ErrDomain, math.E},
+		{1, []float64{1e9, -1e9}, nil, nil, math.E},
+		{1, []float64{-1, -1}, nil, ErrDomain, 1 / math.E},
+		{0, []float64{400, 400}, ErrOverflow, nil, 1},
+		{800, []float64{0, 0}, ErrOverflow, nil, 1},
+		{1, []float64{1e308, 1e308}, ErrOverflow, ErrOverflow, 1},
+		{1, []float64{math.NaN(), 0}, ErrNotFinite, ErrNotFinite, 1},
+		{math.Inf(1), []float64{0, 0}, ErrNotFinite, ErrNotFinite, 1},
+	} {
+		var w Workspace
+		m, b := LowRank{Shift: c.shift, Z: z, Weights: c.weights}, mat.NewDense(1, 4, []float64{1, 0, 0, 0})
+		if err := w.MulExp(b, m); !errors.Is(err, c.exp) || math.Abs(b.At(0, 0)-c.first) > 1e-14 {
+			t.Errorf("exp of %+v gave %v, %v", c, b.At(0, 0), err)
+		}
+		before := mat.DenseCopyOf(b)
+		if err := w.MulSqrt(b, m, nil); !errors.Is(err, c.sqrt) || err != nil && !mat.Equal(b, before) {
+			t.Errorf("root of %+v gave %v, %v", c, b.At(0, 0), err)
+		}
+		// A failure must leave nothing behind in the workspace.
+		b = mat.NewDense(1, 4, []float64{1, 0, 0, 0})
+		if err := w.MulExp(b, LowRank{Z: z, Weights: []float64{0.25, 0.25}}); err != nil || !(math.Abs(b.At(0, 0)-math.Exp(0.5)) < 1e-15) {
+			t.Errorf("after %+v, a plain update gave %v, %v", c, b.At(0, 0), err)
+		}
+	}
+}

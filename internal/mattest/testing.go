@@ -1,0 +1,27 @@
+package mattest
+
+import (
+	"runtime/debug"
+	"slices"
+	"testing"
+)
+
+// NoAllocs fails the test if f, after a first call, allocates.
+func NoAllocs(t *testing.T, name string, f func()) {
+	t.Helper()
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("the race detector empties pools at random")
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // so does the collector
+	if n := testing.AllocsPerRun(1, f); n > 0 {
+		t.Errorf("%s allocates %v times when warm", name, n)
+	}
+}
+
+// IfShort returns n under go test -short, which slow emulators use, and otherwise 0.
+func IfShort(n int) int {
+	if testing.Short() {
+		return n
+	}
+	return 0
+}

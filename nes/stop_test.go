@@ -1,0 +1,144 @@
+package nes_test
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/natgrad/natgrad/internal/mattest"
+	"github.com/natgrad/natgrad/internal/testfunc"
+	"github.com/natgrad/natgrad/nes"
+)
+
+func TestStopReasons(t *testing.T) {
+	eachMethod(t, func(t *testing.T, method nes.Method) {
+		rng := mattest.Rand(1)
+		for _, c := range []struct {
+			want   nes.Status
+			f      func([]float64) float64
+			config nes.Config
+		}{
+			{nes.TargetReached, sphere, nes.Config{Target: nes.Value(1e-60)}},
+			{nes.TargetReached, func(x []float64) float64 { return math.Floor(sphere(x)) }, nes.Config{Target: nes.Value(0)}},
+			{nes.BudgetSpent, sphere, nes.Config{MaxEvals: 50}},
+			{nes.DeadlinePassed, sphere, nes.Config{Deadline: time.Unix(1, 0)}},
+			{nes.FlatValues, func([]float64) float64 { return 7 }, nes.Config{}},
+			{nes.FlatValues, func([]float64) float64 { return math.Inf(1) }, nes.Config{}},
+			{nes.FlatValues, func(x []float64) float64 { return 1 + sphere(x) }, nes.Config{}},
+			{nes.TinySteps, sphere, nes.Config{}},
+			{nes.NoEffect, func(x []float64) float64 { return sphere([]float64{x[0] - 2, x[1] - 3}) }, nes.Config{Stop: nes.StopRules{NoEffect: 1e-4}}},
+			{nes.Stagnating, func([]float64) float64 { return rng.Float64() }, nes.Config{Stop: nes.StopRules{NoEffect: nes.Off, TinySteps: nes.Off, IllConditioned: nes.Off}}},
+			{nes.Diverging, func(x []float64) float64 { return x[0] }, nes.Config{}},
+		} {
+			if c.want == nes.Diverging && method == (nes.OpenAIES{}) || c.want == nes.Stagnating && method == (nes.LMCMA{}) {
+				continue // the one cannot grow its steps, and the other shrinks them unless it succeeds
+			}
+			c.config.Mean, c.config.Sigma = all(1, 2), 0.5
+			if r := minimize(t, c.f, method, c.config); r.Status != c.want {
+				t.Errorf("stopped with %q at %v after %d evaluations; want %q", r.Status, r.F, r.Evals, c.want)
+			}
+		}
+		r, err := nes.Minimize(t.Context(), func([]float64) float64 { return math.NaN() }, method, from(1, 2))
+		if r.Status != nes.AllNaN || !errors.Is(err, nes.ErrAllNaN) {
+			t.Errorf("nothing but NaN gave %v, %v", r.Status, err)
+		}
+	})
+}
+
+func TestIllConditioned(t *testing.T) {
+	rng := mattest.Rand(1)
+	ridge := func(x []float64) float64 { return math.Abs(x[0]-x[1]) + 1e-9*rng.Float64() }
+	config := from(1, 2)
+	config.Stop = nes.StopRules{IllConditioned: 1e4, Stagnating: nes.Off}
+	if r := minimize(t, ridge, nes.CMAES{}, config); r.Status != nes.IllConditioned {
+		t.Errorf("stopped with %q", r.Status)
+	}
+}
+
+func TestNothingOverflowsAfterAStop(t *testing.T) {
+	eachMethod(t, func(t *testing.T, method nes.Method) {
+		rng := mattest.Rand(1)
+		for _, sigma := range []float64{1e-270, 1, 1e270} {
+			for name, f := range map[string]func([]float64) float64{
+				"slope": func(x []float64) float64 { return x[0] }, "noise": func([]float64) float64 { return rng.Float64() },
+				"cone": func(x []float64) float64 { return math.Abs(x[0]) }, "peak": func(x []float64) float64 { return -math.Abs(x[0] + x[1]) },
+			} {
+				opt := newOptimizer(t, method, nes.Config{Mean: all(sigma, 3), Sigma: sigma})
+				step(t, opt, f, 6000-mattest.IfShort(5700))
+				if x := slices.Concat(opt.Ask().RawMatrix().Data, opt.Mean(), opt.StdDevs()); slices.ContainsFunc(x, func(v float64) bool { return math.IsNaN(v - v) }) {
+					t.Errorf("%s, σ = %v: the state is %v", name, sigma, x)
+				}
+			}
+		}
+	})
+}
+
+// Powers of two change no rounding, so the runs must be the same to the bit.
+func TestStoppingIgnoresUnits(t *testing.T) {
+	eachMethod(t, func(t *testing.T, method nes.Method) {
+		for _, offset := range []float64{0, 5} {
+			run := func(unitF, unitX float64) nes.Result {
+				f := func(x []float64) float64 { return unitF * (offset + sphere([]float64{x[0] / unitX, x[1] / unitX})) }
+				return minimize(t, f, method, nes.Config{Mean: all(unitX, 2), Sigma: unitX / 2})
+			}
+			want := run(1, 1)
+			for _, unit := range []float64{0x1p-67, 0x1p67} {
+				if got := run(unit, 1/unit); got.Evals != want.Evals || got.F != unit*want.F || got.Status != want.Status {
+					t.Errorf("in units of %v: %+v; want %+v", unit, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestDefaultsDoNotStopProgress(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long runs")
+	}
+	ones := func(x []float64) float64 { return sphere([]float64{x[0] - 1, x[1] - 1, x[2] - 1}) }
+	for name, c := range map[string]struct {
+		f      func([]float64) float64
+		config nes.Config
+	}{
+		"far start":       {ones, nes.Config{Mean: all(1e12, 3), Sigma: 1e12}},
+		"tiny sigma":      {ones, nes.Config{Mean: all(0, 3), Sigma: 1e-9}},
+		"wide near start": {sphere, nes.Config{Mean: all(1e-3, 60), Sigma: 10}},
+		"long valley":     {testfunc.Rosenbrock, from(0, 40)},
+		"condition 1e20":  {testfunc.Rotated(func(x []float64) float64 { return x[0]*x[0] + 1e20*sphere(x[1:]) }, 5), from(1, 5)},
+		"large offset":    {func(x []float64) float64 { return 1e5 + sphere(x) }, from(1, 10)},
+	} {
+		for _, method := range methods[:2] {
+			if r := minimize(t, c.f, method, c.config); math.Mod(r.F, 1e5) > 1e-8 || r.F > 2e5 {
+				t.Errorf("%s, %s: stopped (%v) at %v", name, method.Name(), r.Status, r.F)
+			}
+		}
+	}
+}
+
+func TestRestarts(t *testing.T) {
+	for _, policy := range []nes.Restarts{nes.IPOP, nes.BIPOP} {
+		config := nes.Config{Mean: all(3, 5), Sigma: 2, Restarts: policy, Target: nes.Value(1e-8), MaxEvals: 1e6}
+		if r := minimize(t, testfunc.Rastrigin, nes.CMAES{}, config); r.Status != nes.TargetReached || r.Restarts == 0 {
+			t.Errorf("policy %d on Rastrigin: %+v", policy, r)
+		}
+	}
+	eachMethod(t, func(t *testing.T, method nes.Method) {
+		populations := func(policy nes.Restarts) (sizes []int) {
+			opt := newOptimizer(t, method, nes.Config{Mean: all(0, 2), Sigma: 1, Population: 6, Restarts: policy, MaxRestarts: 3})
+			for ; opt.Status() == nes.Running; step(t, opt, func([]float64) float64 { return 1 }, 1) {
+				if opt.Restarts() == len(sizes) {
+					sizes = append(sizes, opt.Ask().RawMatrix().Rows)
+				}
+			}
+			return sizes
+		}
+		if got := populations(nes.IPOP); !slices.Equal(got, []int{6, 12, 24, 48}) {
+			t.Errorf("IPOP ran the populations %v", got)
+		}
+		if got := populations(nes.BIPOP); len(got) < 6 || got[1] != 12 || got[2] >= 12 || got[len(got)-1] != 48 {
+			t.Errorf("BIPOP ran the populations %v", got)
+		}
+	})
+}
