@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/floats/scalar"
 )
 
@@ -80,12 +81,13 @@ func TestSolutionIsLeast(t *testing.T) {
 		if gap := p.Eval(p.Solution()) - p.Optimum(); !(math.Abs(gap) < 1e-10) {
 			t.Errorf("the solution is %g above the optimum", gap)
 		}
+		if reach := floats.Norm(p.Solution(), math.Inf(1)); reach > 5 {
+			t.Errorf("the solution has a coordinate of size %v", reach)
+		}
 		for _, step := range []float64{-1, -1e-3, 1e-6, 0.1, 1} {
 			x := p.Solution()
 			for i := range x {
-				if x[i] += step * direction[i]; math.Abs(p.solution[i]) > 5 {
-					t.Fatalf("the solution has the coordinate %v", p.solution[i])
-				}
+				x[i] += step * direction[i]
 			}
 			if f := p.Eval(x); !(f >= p.Optimum()) || math.IsInf(f, 0) {
 				t.Errorf("a step of %g gives %v, and the optimum is %v", step, f, p.Optimum())
