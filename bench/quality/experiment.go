@@ -1,0 +1,132 @@
+package quality
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/natgrad/natgrad/bench/bbob"
+)
+
+// An Experiment is a set of problems and a budget. The zero value is the whole
+// suite in ten dimensions.
+type Experiment struct {
+	Functions []int // all 24 by default
+	Instances []int // 1 to 15 by default
+	Dims      []int // 10 by default
+
+	// Budget, times the dimension, limits a trial's evaluations. 0 means 10,000.
+	Budget int
+	// Seed fixes the result. A trial depends only on it and on its own problem.
+	Seed uint64
+	// Workers is the number of concurrent trials; 0 means GOMAXPROCS.
+	Workers int
+	// Progress, if not nil, is called after each trial, one call at a time.
+	Progress func()
+}
+
+// A Result is one solver's trials, in order of dimension, function and instance.
+type Result struct {
+	Solver Solver
+	Trials Trials
+}
+
+// maxTrials keeps a result within a few gigabytes.
+const maxTrials = 200_000
+
+// Size returns the number of trials, or what is wrong with the experiment.
+func (e Experiment) Size() (int, error) {
+	trials, err := e.plan()
+	return len(trials), err
+}
+
+// plan returns the trials, yet to be run.
+func (e Experiment) plan() (Trials, error) {
+	if e.Budget < 0 || e.Workers < 0 {
+		return nil, badExperiment("Budget is %d and Workers is %d; want 0 or more", e.Budget, e.Workers)
+	}
+	dims := ascending(e.Dims, 10, 10)
+	functions := ascending(e.Functions, 1, bbob.Functions)
+	instances := ascending(e.Instances, 1, 15)
+	if size := float64(len(dims)) * float64(len(functions)) * float64(len(instances)); size > maxTrials {
+		return nil, badExperiment("it has %.0f trials; want at most %d", size, maxTrials)
+	}
+	var trials Trials
+	budget := cmp.Or(e.Budget, 10_000)
+	for _, dim := range dims {
+		for _, function := range functions {
+			for _, instance := range instances {
+				if err := bbob.Check(function, instance, dim); err != nil {
+					return nil, fmt.Errorf("%w: %w", ErrExperiment, err)
+				}
+				if budget > math.MaxInt/dim {
+					return nil, badExperiment("Budget is %d, which overflows in dimension %d", budget, dim)
+				}
+				trials = append(trials, Trial{Function: function, Instance: instance, Dim: dim, budget: budget * dim})
+			}
+		}
+	}
+	return trials, nil
+}
+
+// ascending returns the distinct numbers of a list, or from first to last if it is empty.
+func ascending(list []int, first, last int) []int {
+	if len(list) > 0 {
+		return slices.Compact(slices.Sorted(slices.Values(list)))
+	}
+	var all []int
+	for i := first; i <= last; i++ {
+		all = append(all, i)
+	}
+	return all
+}
+
+// Run runs every trial of an experiment. If ctx ends or a trial fails, it stops
+// the others and returns the cause.
+func Run(ctx context.Context, solver Solver, e Experiment) (*Result, error) {
+	if err := solver.Check(); err != nil {
+		return nil, err
+	}
+	trials, err := e.plan()
+	if err != nil {
+		return nil, err
+	}
+	queue := make(chan *Trial, len(trials))
+	for i := range slices.Backward(trials) { // the slowest first, so that workers finish together
+		queue <- &trials[i]
+	}
+	close(queue)
+
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	var (
+		workers  sync.WaitGroup
+		progress sync.Mutex
+	)
+	for range min(cmp.Or(e.Workers, runtime.GOMAXPROCS(0)), len(trials)) {
+		workers.Add(1)
+		go func() {
+			defer workers.Done()
+			for t := range queue {
+				if err := t.run(ctx, solver, e.Seed); err != nil {
+					cancel(fmt.Errorf("quality: %s on f%d, instance %d, dimension %d: %w", solver.Name, t.Function, t.Instance, t.Dim, err))
+					return
+				}
+				if e.Progress != nil {
+					progress.Lock()
+					e.Progress()
+					progress.Unlock()
+				}
+			}
+		}()
+	}
+	workers.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	return &Result{solver, trials}, nil
+}
