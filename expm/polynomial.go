@@ -30,7 +30,7 @@ var combinations = [5][5]float64{
 var storedPowers = [4]int{1, 2, 3, 6}
 
 // maxSquarings keeps large norms, whose errors each squaring doubles, on the spectral route.
-const maxSquarings = 10
+const maxSquarings = 6
 
 // A polynomial is exp(A) = (e^(mean/2ˢ)·exp(X/2ˢ))^(2ˢ), where X = A - mean·I.
 type polynomial struct {

@@ -15,6 +15,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/natgrad/natgrad/blas"
 	"github.com/natgrad/natgrad/internal/catalog"
+	"github.com/natgrad/natgrad/internal/figure"
 	"github.com/natgrad/natgrad/nes"
 	"golang.org/x/term"
 )
@@ -112,6 +113,14 @@ func (v vector) expand(name string, dim int) ([]float64, error) {
 		return slices.Repeat(v, dim), nil
 	}
 	return nil, fmt.Errorf("--%s has %d values; want 1 or %d", name, len(v), dim)
+}
+
+// checkPlot refuses a picture that could not be saved, before the work that it would show.
+func checkPlot(path string) error {
+	if path == "" {
+		return nil
+	}
+	return figure.CheckPath(path)
 }
 
 // newProgress returns a bar that shows only on a terminal. A total of -1 is unknown.

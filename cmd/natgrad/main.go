@@ -29,6 +29,7 @@ type command struct {
 var commands = []command{
 	{[]string{"minimize"}, "minimize a test function", minimize},
 	{[]string{"bench", "speed"}, "time natgrad beside other libraries", benchSpeed},
+	{[]string{"bench", "bbob"}, "measure methods on the BBOB suite", benchBBOB},
 }
 
 func main() {

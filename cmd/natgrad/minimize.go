@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/natgrad/natgrad/internal/figure"
 	"github.com/natgrad/natgrad/nes"
 )
 
@@ -21,6 +22,7 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 	threads := flags.Int("threads", 0, "most threads for the linear algebra (default all)")
 	asJSON := flags.Bool("json", false, "print the result as one JSON object")
 	flags.StringVar(&trace.path, "trace", "", "CSV `file` that gets a row for each generation")
+	plot := flags.String("plot", "", "picture of the run: an .svg, .png or .pdf `file`")
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
@@ -28,9 +30,10 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 		return err
 	}
 	p.config.Backend = p.config.Backend.WithThreads(*threads)
-	if err := p.resolve(); err != nil {
+	if err := errors.Join(p.resolve(), checkPlot(*plot)); err != nil {
 		return err
 	}
+	recorder := figure.Recorder{Objective: p.objective, Lower: p.config.Lower, Upper: p.config.Upper}
 
 	total := -1
 	if p.config.MaxEvals > 0 {
@@ -44,12 +47,18 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 			_ = bar.Set(o.Evals())
 			shown = time.Now()
 		}
+		if *plot != "" {
+			recorder.Record(o)
+		}
 		return !trace.record(o)
 	}
 	result, err := nes.Minimize(ctx, p.objective, p.method, p.config)
 	_ = bar.Finish()
 	if err = errors.Join(err, trace.close()); result.Evals == 0 && err != nil {
 		return err
+	}
+	if *plot != "" {
+		err = errors.Join(err, recorder.Save(*plot))
 	}
 	if *asJSON {
 		return errors.Join(err, printJSON(stdout, result))

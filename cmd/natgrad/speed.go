@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os/exec"
 	"strings"
 	"time"
 
 	"github.com/natgrad/natgrad/bench"
+	"github.com/natgrad/natgrad/internal/figure"
 )
 
 // installedPython is where the documented command puts the peers.
@@ -27,10 +29,14 @@ func benchSpeed(ctx context.Context, args []string, stdout, stderr io.Writer) (e
 	flags.IntVar(&speed.MaxSize, "max-size", 0, "skip larger sizes (default none)")
 	flags.IntVar(&speed.Rounds, "rounds", 5, "turns that each contender gets; its fastest counts")
 	flags.DurationVar(&speed.Turn, "turn", 20*time.Millisecond, "least length of a turn")
+	plot := flags.String("plot", "", "picture of the ratios: an .svg, .png or .pdf `file`")
 	if err := parseFlags(flags, args); err != nil {
 		return err
 	}
-	if speed.Backend, err = backend(); err != nil {
+	if speed.Backend, err = backend(); err == nil {
+		err = checkPlot(*plot)
+	}
+	if err != nil {
 		return err
 	}
 	names := bench.Tables()
@@ -42,13 +48,30 @@ func benchSpeed(ctx context.Context, args []string, stdout, stderr io.Writer) (e
 		bar.Describe(row)
 		_ = bar.Add(1)
 	}
+	var panels []figure.Panel
 	for table, err := range speed.Run(ctx, names...) {
 		if err = errors.Join(err, bar.Clear()); err != nil {
 			return err
+		}
+		if points := ratios(table); len(points) > 1 {
+			panels = append(panels, figure.Panel{Title: table.Title, XLabel: "size", Series: []figure.Series{{Name: table.Contenders[0], Points: points}}})
 		}
 		if _, err := fmt.Fprintln(stdout, table); err != nil {
 			return err
 		}
 	}
-	return bar.Finish()
+	if err := bar.Finish(); err != nil || *plot == "" {
+		return err
+	}
+	return figure.Ratios(*plot, panels)
+}
+
+// ratios returns the rows at which a peer ran.
+func ratios(table bench.Table) (points []figure.Point) {
+	for _, row := range table.Rows {
+		if !math.IsInf(row.Ratio(), 0) {
+			points = append(points, figure.Point{X: float64(row.Size), Y: row.Ratio()})
+		}
+	}
+	return points
 }
