@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -94,36 +93,34 @@ func start(b *blas.Backend, n int) nes.Config {
 func generation(method nes.Method, config nes.Config) peers.Timer {
 	var opt *nes.Optimizer
 	var values []float64
-	step := func() error {
-		x := opt.Ask()
-		for i := range values {
-			values[i] = testfunc.Sphere(x.RawRowView(i))
+	// LM-CMA saves a path once a period, and costs less until its memory is full.
+	period, warmUp := 1, 1
+	if ln := math.Log(float64(len(config.Mean))); method == (nes.LMCMA{}) {
+		period, warmUp = int(ln), 4+int(3*ln)
+	}
+	step := func() (more bool, err error) {
+		for range period {
+			x := opt.Ask()
+			for i := range values {
+				values[i] = testfunc.Sphere(x.RawRowView(i))
+			}
+			if err := opt.Tell(values); err != nil {
+				return false, err
+			}
+			more = opt.Status() == nes.Running
 		}
-		return opt.Tell(values)
+		return more, nil
 	}
 	return peers.Runs(func() (err error) {
 		config.Seed++
-		if opt, err = nes.New(method, config); err != nil {
-			return err
+		if opt, err = nes.New(method, config); err == nil {
+			values = make([]float64, opt.Population())
 		}
-		values = make([]float64, opt.Population())
-		for range warmUp(method, len(config.Mean)) {
-			err = errors.Join(err, step())
+		for i := 0; i < warmUp && err == nil; i++ {
+			_, err = step()
 		}
 		return err
-	}, func() (more bool, err error) {
-		err = step()
-		return opt.Status() == nes.Running, err
-	})
-}
-
-// warmUp returns the generations before a method runs at its steady cost: for
-// LM-CMA, until its memory is full.
-func warmUp(method nes.Method, n int) int {
-	if ln := math.Log(float64(n)); method == (nes.LMCMA{}) {
-		return (4 + int(3*ln)) * int(ln)
-	}
-	return 1
+	}, step).Per(period)
 }
 
 // minimized times the generations of CMA-ES within Minimize, but for the first of each run.

@@ -117,8 +117,9 @@ func (s *session) peak() float64 {
 	return float64(2*asm.SaturateWidth*set.Shape().Lanes*rounds) / best
 }
 
-// patience is the time after which a slow contender gets no further turn in a row.
-const patience = 2 * time.Second
+// patience is the seconds of operations, one a turn, after which a slow
+// contender gets no further turn in a row.
+const patience = 0.4
 
 func (s *session) measure(ctx context.Context, suite suite) (Table, error) {
 	table := Table{Name: suite.name, Title: suite.title}
@@ -131,7 +132,7 @@ func (s *session) measure(ctx context.Context, suite suite) (Table, error) {
 		}
 		contenders := suite.row(s, n)
 		row := Row{Size: n, Seconds: slices.Repeat([]float64{math.Inf(1)}, len(contenders))}
-		spent := make([]time.Duration, len(contenders))
+		spent := make([]float64, len(contenders))
 		table.Contenders = nil
 		for round := range s.Rounds {
 			for i, c := range contenders {
@@ -141,9 +142,8 @@ func (s *session) measure(ctx context.Context, suite suite) (Table, error) {
 				if c.Timer == nil || spent[i] > patience {
 					continue
 				}
-				start := time.Now()
 				seconds, err := c.Timer(s.Turn)
-				switch spent[i] += time.Since(start); {
+				switch spent[i] += seconds; {
 				case ctx.Err() != nil:
 					return table, ctx.Err()
 				case err == nil:

@@ -16,7 +16,8 @@ func (o *Optimizer) Best() (x []float64, f float64) { return slices.Clone(o.best
 // noisy objective it is a better answer than the best point, which was lucky.
 func (o *Optimizer) Mean() []float64 {
 	x := make([]float64, len(o.space.vars))
-	o.space.toUser(x, 1, o.state.Mean(), 0)
+	copy(x, o.state.Mean())
+	o.space.toUser(x, 1)
 	return x
 }
 

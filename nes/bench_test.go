@@ -10,8 +10,12 @@ import (
 )
 
 func BenchmarkGeneration(b *testing.B) {
-	for _, method := range []nes.Method{nes.XNES{}, nes.CMAES{}} {
-		for _, dim := range []int{2, 3, 5, 7, 10, 14, 20, 40, 100, 500, 1000} {
+	for _, method := range append(slices.Clone(methods), nes.VkDCMA{K: 4}) {
+		dims := []int{100, 10_000, 100_000}
+		if method == (nes.CMAES{}) || method == (nes.XNES{}) {
+			dims = []int{2, 3, 5, 10, 20, 40, 100, 500, 1000}
+		}
+		for _, dim := range dims {
 			b.Run(fmt.Sprint(method.Name(), "/", dim), func(b *testing.B) {
 				var opt *nes.Optimizer
 				var values []float64

@@ -69,7 +69,7 @@ func (o *Optimizer) marshal(c *Codec) {
 
 	population := o.Population()
 	c.Int(&population, o.population, o.population*o.growth(maxDoublings))
-	if !c.Expect(population * o.space.dim()) { // before allocating as much
+	if !c.Expect(population) {
 		return
 	}
 	if c.reading {
@@ -81,7 +81,6 @@ func (o *Optimizer) marshal(c *Codec) {
 		o.run = run
 	}
 	o.watch.marshal(c)
-	c.Matrix(o.raw)
 	c.Floats(o.ranking.Values)
 	o.marshalPoints(c, &o.injected, population)
 	o.marshalPending(c)

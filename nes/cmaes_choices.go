@@ -36,12 +36,12 @@ func newChoices(s Setup, categories []int, alpha float64) *choices {
 	return c
 }
 
-func (c *choices) Sample(x *mat.Dense) {
+func (c *choices) Sample() {
 	if len(c.q) == 0 {
 		return
 	}
 	c.rand.Uniforms(c.drawn)
-	for i := range x.RawMatrix().Rows {
+	for i := range c.drawn.RawMatrix().Rows {
 		row := c.drawn.RawRowView(i)
 		for l, q := range c.q {
 			k := 0
@@ -50,7 +50,12 @@ func (c *choices) Sample(x *mat.Dense) {
 			}
 			row[l] = float64(k)
 		}
-		copy(x.RawRowView(i), row)
+	}
+}
+
+func (c *choices) Candidates(dst *mat.Dense, first int) {
+	for i := 0; i < dst.RawMatrix().Rows && len(c.q) > 0; i++ {
+		copy(dst.RawRowView(i), c.drawn.RawRowView(first+i))
 	}
 }
 

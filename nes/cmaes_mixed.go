@@ -51,11 +51,16 @@ func (s *mixed) split(left, right, x *mat.Dense) {
 	right.SetRawMatrix(r)
 }
 
-func (s *mixed) Sample(x *mat.Dense) {
+func (s *mixed) Sample() {
+	s.cmaes.Sample()
+	s.choices.Sample()
+}
+
+func (s *mixed) Candidates(dst *mat.Dense, first int) {
 	var gaussian, categorical mat.Dense
-	s.split(&gaussian, &categorical, x)
-	s.cmaes.Sample(&gaussian)
-	s.choices.Sample(&categorical)
+	s.split(&gaussian, &categorical, dst)
+	s.cmaes.Candidates(&gaussian, first)
+	s.choices.Candidates(&categorical, first)
 }
 
 func (s *mixed) Inject(x *mat.Dense) {

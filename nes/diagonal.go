@@ -19,15 +19,11 @@ func newDiagonal(s Setup) diagonal {
 	return diagonal{newNormal(s), fillWith(make([]float64, n), 1), blas.NewDense(s.Population, n), make([]float64, n), make([]float64, n)}
 }
 
-func (g *diagonal) Sample(x *mat.Dense) {
-	g.rand.Normals(g.z)
-	g.place(x)
-}
+func (g *diagonal) Sample() { g.rand.Normals(g.z) }
 
-// place sets x to the candidates m + σ·d ⊙ z.
-func (g *diagonal) place(x *mat.Dense) {
+func (g *diagonal) Candidates(dst *mat.Dense, first int) {
 	g.StdDevs(g.first)
-	g.backend.Affine(x, g.z, g.first, g.m)
+	g.place(dst, g.z, first, g.first)
 }
 
 func (g *diagonal) StdDevs(dst []float64) { g.backend.Scale(dst, g.sigma, g.d) }

@@ -19,7 +19,7 @@ type full struct {
 	normal
 	b     *mat.Dense
 	z, y  *mat.Dense // one candidate in each row, with y = B·z
-	steps []float64  // σ in every coordinate
+	steps []float64  // σ in every coordinate; scratch during Update
 	work  expm.Workspace
 }
 
@@ -40,12 +40,13 @@ func checkFullDim(m Method, s Setup) error {
 	return nil
 }
 
-func (g *full) Sample(x *mat.Dense) {
+func (g *full) Sample() {
 	g.rand.Normals(g.z)
-	fillWith(g.steps, g.sigma)
 	g.product(g.y, 1, blas.NoTrans, g.z, blas.Trans, g.b, 0)
-	g.backend.Affine(x, g.y, g.steps, g.m)
+	fillWith(g.steps, g.sigma)
 }
+
+func (g *full) Candidates(dst *mat.Dense, first int) { g.place(dst, g.y, first, g.steps) }
 
 func (g *full) StdDevs(dst []float64) {
 	g.backend.RowSquares(dst, g.b)
@@ -81,4 +82,5 @@ func (g *full) Marshal(c *Codec) {
 	c.Matrix(g.b)
 	c.Matrix(g.z)
 	c.Matrix(g.y)
+	fillWith(g.steps, g.sigma)
 }

@@ -31,36 +31,35 @@ func (l LMCMA) Start(s Setup) (State, error) {
 		return nil, badConfig("Memory is %d; want 1 to %d", l.Memory, most)
 	}
 	return &lmCMA{
-		normal: newNormal(s), recombination: newRecombination(s.Population),
+		mirrored: newMirrored(s), recombination: newRecombination(s.Population),
 		paths: newPaths(s.Backend, l.Memory, n),
 		cC:    0.5 / math.Sqrt(float64(n)), period: max(1, int(math.Log(float64(n)))),
-		y: blas.NewDense(pairs, n), bits: blas.NewDense(pairs, (n+31)/32), xi: blas.NewDense(pairs, 1),
+		bits: blas.NewDense(pairs, (n+31)/32), xi: blas.NewDense(pairs, 1),
 		overlaps: blas.NewDense(pairs, l.Memory), differences: make([]float64, pairs),
 		pC: make([]float64, n), scratch: make([]float64, n), previous: make([]float64, s.Population),
 	}, nil
 }
 
 type lmCMA struct {
-	normal
+	mirrored
 	recombination
 	paths
 	cC        float64
 	period, t int // generations between saved paths; finished generations
 
-	y, bits, xi, overlaps    *mat.Dense // one row for each pair
+	bits, xi, overlaps       *mat.Dense // one row for each pair
 	differences, pC, scratch []float64
 
 	previous []float64 // the last generation's values, best first
 	success  float64
 }
 
-func (s *lmCMA) Sample(x *mat.Dense) {
+func (s *lmCMA) Sample() {
 	s.drawSigns()
 	s.rand.Normals(s.xi)
 	// The first pair looks ten times as far back as the others, so it goes alone.
 	s.applyFactor(0, 1, 40)
 	s.applyFactor(1, len(s.differences), 4)
-	s.mirror(x, s.y, fillWith(s.scratch, s.sigma))
 }
 
 // drawSigns fills y with ±1, from 32 bits of each uniform. One or two
@@ -146,9 +145,8 @@ func (s *lmCMA) StdDevs(dst []float64) {
 }
 
 func (s *lmCMA) Marshal(c *Codec) {
-	s.normal.Marshal(c)
+	s.mirrored.Marshal(c)
 	s.paths.marshal(c)
-	c.Matrix(s.y)
 	c.Floats(s.pC)
 	c.Floats(s.previous)
 	c.Float(&s.success)

@@ -39,9 +39,12 @@ type Rand interface {
 
 // A State is the search distribution of one run.
 type State interface {
-	// Sample draws a generation into the λ rows of x. It may be called again
-	// before Update, which then refers to the latest draw.
-	Sample(x *mat.Dense)
+	// Sample draws a generation. It may be called again before Update, which
+	// then refers to the latest draw.
+	Sample()
+	// Candidates stores candidates first, first+1, … of the latest draw in the
+	// rows of dst. The optimizer keeps no copy, and may ask for them again.
+	Candidates(dst *mat.Dense, first int)
 	// Update moves the distribution. An error from package expm means that it
 	// has reached a numerical limit; the optimizer then freezes it.
 	Update(*Ranking) error

@@ -27,27 +27,10 @@ func (g *normal) Marshal(c *Codec) {
 	c.Float(&g.sigma)
 }
 
-// mirror sets the rows of x to m ± steps ⊙ y, from one row of y for each pair.
-// With an odd population the last candidate has no twin.
-func (g *normal) mirror(x, y *mat.Dense, steps []float64) {
-	lambda, _ := x.Dims()
-	for sign := range 2 {
-		var to, from mat.Dense
-		every := x.RawMatrix()
-		every.Rows, every.Data, every.Stride = (lambda+1-sign)/2, every.Data[sign*every.Stride:], 2*every.Stride
-		to.SetRawMatrix(every)
-		g.backend.Affine(&to, view(&from, y, 0, every.Rows), steps, g.m)
-		g.backend.Scale(steps, -1, steps)
-	}
-}
-
-// pairDifferences sets dst[j] to the weight of candidate 2j less that of its twin.
-func pairDifferences(dst, w []float64) {
-	for j := range dst {
-		if dst[j] = w[2*j]; 2*j+1 < len(w) {
-			dst[j] -= w[2*j+1]
-		}
-	}
+// place sets the rows of dst to m + steps ⊙ y, from row first of y on.
+func (g *normal) place(dst, y *mat.Dense, first int, steps []float64) {
+	var part mat.Dense
+	g.backend.Affine(dst, view(&part, y, first, first+dst.RawMatrix().Rows), steps, g.m)
 }
 
 // combine sets dst ← alpha·Σ w[i]·(row i of a) + beta·dst.

@@ -1,11 +1,6 @@
 package nes
 
-import (
-	"math"
-
-	"github.com/natgrad/natgrad/blas"
-	"gonum.org/v1/gonum/mat"
-)
+import "math"
 
 // OpenAIES estimates the gradient from mirrored pairs and centred ranks, and
 // follows it with Adam. Its σ does not adapt: it decays on a schedule, so the
@@ -42,7 +37,7 @@ func (x OpenAIES) Start(s Setup) (State, error) {
 		scores[rank] = 0.5 - float64(rank)/float64(lambda-1)
 	}
 	return &openAIES{
-		OpenAIES: x, normal: newNormal(s), z: blas.NewDense(pairs, n),
+		OpenAIES: x, mirrored: newMirrored(s),
 		scores: scores, s: make([]float64, lambda), differences: make([]float64, pairs),
 		g: make([]float64, n), a: make([]float64, n), b: make([]float64, n),
 	}, nil
@@ -50,20 +45,16 @@ func (x OpenAIES) Start(s Setup) (State, error) {
 
 type openAIES struct {
 	OpenAIES
-	normal
-	z                      *mat.Dense // one row for each pair
-	scores, s, differences []float64  // by rank; by candidate; by pair
-	g, a, b                []float64  // the gradient, and Adam's averages of it and its square
+	mirrored
+	scores, s, differences []float64 // by rank; by candidate; by pair
+	g, a, b                []float64 // the gradient, and Adam's averages of it and its square
 	steps                  int
 }
 
 // Adam's constants.
 const beta1, beta2, adamEpsilon = 0.9, 0.999, 1e-8
 
-func (s *openAIES) Sample(x *mat.Dense) {
-	s.rand.Normals(s.z)
-	s.mirror(x, s.z, fillWith(s.g, s.sigma))
-}
+func (s *openAIES) Sample() { s.rand.Normals(s.y) }
 
 // Update takes an Adam step on g = -(1/λ)·Σ (sⱼ⁺ - sⱼ⁻)·zⱼ + κ·m.
 func (s *openAIES) Update(r *Ranking) error {
@@ -72,7 +63,7 @@ func (s *openAIES) Update(r *Ranking) error {
 	}
 	r.Share(s.s, s.scores)
 	pairDifferences(s.differences, s.s)
-	s.combine(s.g, -1/float64(len(s.s)), s.differences, s.z, 0)
+	s.combine(s.g, -1/float64(len(s.s)), s.differences, s.y, 0)
 	s.steps++
 	k := float64(s.steps)
 	alpha := s.Rate * s.sigma * math.Sqrt(1-math.Pow(beta2, k)) / (1 - math.Pow(beta1, k))
@@ -89,8 +80,7 @@ func (s *openAIES) Update(r *Ranking) error {
 func (s *openAIES) StdDevs(dst []float64) { fillWith(dst, s.sigma) }
 
 func (s *openAIES) Marshal(c *Codec) {
-	s.normal.Marshal(c)
-	c.Matrix(s.z)
+	s.mirrored.Marshal(c)
 	c.Floats(s.a)
 	c.Floats(s.b)
 	c.Int(&s.steps, 0, math.MaxInt)

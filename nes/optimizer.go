@@ -40,12 +40,11 @@ type run struct {
 	watch   watch
 	ranking Ranking
 
-	raw      *mat.Dense  // the generation, as the method drew it
-	injected [][]float64 // the points that replace its first candidates
-	pending  []int       // its candidates that have no value yet; none between generations
-	asked    int         // how many of those the last Ask returned
-	points   []float64   // those, in the user's space
-	view     mat.Dense   // of points
+	injected  [][]float64 // the points that replace the generation's first candidates
+	pending   []int       // its candidates that have no value yet; none between generations
+	asked     int         // how many of those the last Ask returned
+	points    []float64   // those, in the user's space
+	view, raw mat.Dense   // of points, for the user; of what the state is to fill
 }
 
 // New returns an optimizer at the start of its search.
@@ -118,7 +117,6 @@ func (o *Optimizer) newRun(population int, sigma float64) (*run, error) {
 		state:   state,
 		watch:   newWatch(o, state, population),
 		ranking: Ranking{Order: make([]int, population), Values: make([]float64, population), keys: make([]int64, population)},
-		raw:     blas.NewDense(population, o.space.dim()),
 		pending: make([]int, 0, population),
 		points:  asm.Grow(nil, population*len(o.space.vars)),
 	}, nil
@@ -151,12 +149,12 @@ func (o *Optimizer) Ask() *mat.Dense {
 	if left := o.config.MaxEvals - o.evals; left > 0 {
 		o.asked = min(o.asked, left)
 	}
-	n, raw := len(o.space.vars), o.raw.RawMatrix()
-	if o.asked == raw.Rows && len(o.injected) == 0 {
-		o.space.toUser(o.points, raw.Rows, raw.Data, raw.Stride)
+	n := len(o.space.vars)
+	if o.asked == o.Population() {
+		o.candidates(o.points, 0, o.asked)
 	} else {
 		for row, i := range o.pending[:o.asked] {
-			o.candidate(o.points[row*n:], i)
+			o.candidates(o.points[row*n:], i, 1)
 		}
 	}
 	o.view.SetRawMatrix(blas64.General{Rows: o.asked, Cols: n, Stride: n, Data: o.points[:o.asked*n]})
@@ -165,26 +163,29 @@ func (o *Optimizer) Ask() *mat.Dense {
 
 // draw starts a generation.
 func (o *Optimizer) draw() {
-	o.state.Sample(o.raw)
+	o.state.Sample()
 	o.pending = o.pending[:cap(o.pending)]
 	for i := range o.pending {
 		o.pending[i] = i
 	}
 	k := min(len(o.waiting), len(o.pending))
 	if o.injected, o.waiting = o.waiting[:k:k], o.waiting[k:]; k > 0 {
+		raw := mat.NewDense(k, o.space.dim(), nil)
 		for i, x := range o.injected {
-			o.space.toRaw(o.raw.RawRowView(i), x, o.state.Mean())
+			o.space.toRaw(raw.RawRowView(i), x, o.state.Mean())
 		}
-		o.state.(Injector).Inject(rows(o.raw, 0, k))
+		o.state.(Injector).Inject(raw)
 	}
 }
 
-// candidate stores candidate i in dst.
-func (o *Optimizer) candidate(dst []float64, i int) {
-	if i < len(o.injected) {
-		copy(dst, o.injected[i])
-	} else {
-		o.space.toUser(dst, 1, o.raw.RawRowView(i), 0)
+// candidates stores count candidates, from first on, one after the other in dst.
+func (o *Optimizer) candidates(dst []float64, first, count int) {
+	n := len(o.space.vars)
+	o.raw.SetRawMatrix(blas64.General{Rows: count, Cols: o.space.dim(), Stride: n, Data: dst})
+	o.state.Candidates(&o.raw, first)
+	o.space.toUser(dst, count)
+	for i := first; i < min(first+count, len(o.injected)); i++ {
+		copy(dst[(i-first)*n:], o.injected[i])
 	}
 }
 
@@ -223,7 +224,7 @@ func (o *Optimizer) tell(values []float64, missing []bool) error {
 	}
 	if best >= 0 {
 		o.bestF = o.ranking.Values[best]
-		o.candidate(o.bestX, best)
+		o.candidates(o.bestX, best, 1)
 	}
 	o.evals += len(o.pending) - len(left)
 	if o.pending, o.asked = left, 0; len(left) > 0 {

@@ -23,7 +23,7 @@ type space struct {
 	categories []int
 
 	table []float64 // asm's description of the fold; nil if raw points are the user's
-	row   []float64 // scratch for one folded point
+	row   []float64 // scratch for one raw point
 }
 
 func newSpace(set asm.Set, vars []variable, sigma float64) *space {
@@ -46,7 +46,7 @@ func newSpace(set asm.Set, vars []variable, sigma float64) *space {
 	if plain {
 		return s
 	}
-	s.table, s.row = make([]float64, asm.FoldRows*s.reals), make([]float64, s.reals)
+	s.table, s.row = make([]float64, asm.FoldRows*s.reals), make([]float64, len(s.free))
 	for j, i := range s.free[:s.reals] {
 		v := &vars[i]
 		// A margin tied to the width alone would freeze the search in a loose box.
@@ -72,38 +72,35 @@ func (s *space) dim() int { return max(1, len(s.free)) }
 // gaussian is the number of raw coordinates that are not categorical.
 func (s *space) gaussian() int { return s.reals + len(s.grids) }
 
-// toUser maps m raw points, stride apart, to consecutive points in dst.
-func (s *space) toUser(dst []float64, m int, raw []float64, stride int) {
-	n, reals := len(s.vars), s.reals
-	switch {
+// toUser turns the raw points at the start of m consecutive rows of x into the user's.
+func (s *space) toUser(x []float64, m int) {
+	switch n := len(s.vars); {
 	case s.table == nil:
-		for i, rows := range asm.Bands(m, n) {
-			s.set.CopyRows(rows, n, raw[i*stride:], stride, dst[i*n:], n)
-		}
-	case reals == n:
+	case s.reals == n:
 		for i := 0; i < m; i += asm.Streams {
-			s.set.Fold(min(asm.Streams, m-i), n, raw[i*stride:], stride, dst[i*n:], n, s.table, n)
+			s.set.Fold(min(asm.Streams, m-i), n, x[i*n:], n, x[i*n:], n, s.table, n)
 		}
 	default:
 		for i := range m {
-			x := dst[i*n:][:n]
-			for k := range x {
-				x[k] = s.vars[k].lower
-			}
-			if reals > 0 {
-				s.set.Fold(1, reals, raw[i*stride:], 0, s.row, 0, s.table, reals)
-			}
-			for j, k := range s.free {
-				switch t := raw[i*stride+j]; {
-				case j < reals:
-					x[k] = s.row[j]
-				case j < s.gaussian():
-					x[k] = s.vars[k].level(s.grids[j-reals].Nearest(t))
-				default:
-					x[k] = t
-				}
-			}
+			s.spread(x[i*n:][:n])
 		}
+	}
+}
+
+// spread is toUser for a point whose coordinates change places.
+func (s *space) spread(x []float64) {
+	if copy(s.row, x); s.reals > 0 {
+		s.set.Fold(1, s.reals, s.row, 0, s.row, 0, s.table, s.reals)
+	}
+	for j, grid := range s.grids {
+		j += s.reals
+		s.row[j] = s.vars[s.free[j]].level(grid.Nearest(s.row[j]))
+	}
+	for i := range x {
+		x[i] = s.vars[i].lower
+	}
+	for j, i := range s.free {
+		x[i] = s.row[j]
 	}
 }
 

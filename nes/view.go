@@ -27,8 +27,12 @@ func reshape(scratch *mat.Dense, rows, cols int) *mat.Dense {
 }
 
 func fillWith(x []float64, value float64) []float64 {
-	for i := range x {
+	const short = 32
+	for i := range x[:min(len(x), short)] {
 		x[i] = value
+	}
+	for done := short; done < len(x); {
+		done += copy(x[done:], x[:min(done, 2048)])
 	}
 	return x
 }

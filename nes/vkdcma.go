@@ -77,7 +77,7 @@ func (s *vkd) resize(k int) {
 }
 
 // Sample draws y = D·(z + Σ (√(1 + Sⱼ) - 1)·(vⱼᵀz)·vⱼ).
-func (s *vkd) Sample(x *mat.Dense) {
+func (s *vkd) Sample() {
 	s.rand.Normals(s.z)
 	plus, minus := s.z.RawRowView(0), s.z.RawRowView(1)
 	length := math.Sqrt(s.backend.Dot(plus, plus))
@@ -103,7 +103,6 @@ func (s *vkd) Sample(x *mat.Dense) {
 		s.backend.Scale(plus, length/math.Sqrt(max(square, floor)), plus)
 		s.backend.Scale(minus, -1, plus)
 	}
-	s.place(x)
 }
 
 func (s *vkd) Update(r *Ranking) error {

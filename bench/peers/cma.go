@@ -3,7 +3,6 @@ package peers
 import (
 	"math"
 	"slices"
-	"time"
 
 	"github.com/c-bata/goptuna/cmaes"
 	"github.com/natgrad/natgrad/internal/testfunc"
@@ -13,16 +12,12 @@ import (
 // GonumCMA times a generation of gonum's CmaEsChol on the sphere in n dimensions.
 func GonumCMA(n int) Timer {
 	generations := max(8, min(200, 20_000/n))
-	run := Loop(func() error {
+	return Loop(func() error {
 		settings := optimize.Settings{MajorIterations: generations, Converger: optimize.NeverTerminate{}}
 		method := optimize.CmaEsChol{InitStepSize: 0.5, StopLogDet: math.NaN()}
 		_, err := optimize.Minimize(optimize.Problem{Func: testfunc.Sphere}, slices.Repeat([]float64{1}, n), &settings, &method)
 		return err
-	})
-	return func(turn time.Duration) (float64, error) {
-		seconds, err := run(turn)
-		return seconds / float64(generations), err
-	}
+	}).Per(generations)
 }
 
 // GoptunaCMA times a generation of goptuna's CMA-ES on the sphere in n dimensions.

@@ -45,8 +45,8 @@ func NewPython(ctx context.Context, path, coreType string) *Python {
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
 	// Between turns its threads must not spin on the cores that the next contender needs.
 	cmd.Env = append(cmd.Env, "KMP_BLOCKTIME=2")
-	if coreType != "" {
-		cmd.Env = append(cmd.Env, "OPENBLAS_CORETYPE="+coreType)
+	if coreType != "" { // with a newer CPU's cache size, older kernels can crash
+		cmd.Env = append(cmd.Env, "OPENBLAS_CORETYPE="+coreType, "OPENBLAS_L2_SIZE=512")
 	}
 	return &Python{cmd: cmd}
 }

@@ -81,10 +81,13 @@ def vectorised(name: str, n: int) -> Job:
     exec(sys.argv[1], scope)  # noqa: S102 - our own file, embedded beside this one
     runs = [scope[name](n)]
 
+    generations = int(np.log(n)) if name == "lmcma" else 1  # one of them saves a path
+
     def job() -> int:
-        if next(runs[0]) < 1e-20:
-            runs[0] = scope[name](n)
-        return 1
+        for _ in range(generations):
+            if next(runs[0]) < 1e-20:
+                runs[0] = scope[name](n)
+        return generations
 
     return job
 

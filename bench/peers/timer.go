@@ -37,6 +37,14 @@ func Runs(begin func() error, step func() (more bool, err error)) Timer {
 	}
 }
 
+// Per returns the timer of one of so many equal parts of t's operation.
+func (t Timer) Per(parts int) Timer {
+	return func(turn time.Duration) (float64, error) {
+		seconds, err := t(turn)
+		return seconds / float64(parts), err
+	}
+}
+
 // OnOneThread holds a library that has no setting for it to one thread.
 func OnOneThread(t Timer) Timer {
 	return func(turn time.Duration) (float64, error) {

@@ -18,7 +18,8 @@ const (
 
 // fold sets b to the m×n matrix a mapped into a box. Each value is reflected
 // into [lower - a, upper + a], and then bent by a parabola within 2a of either
-// end so that it meets the bound with zero slope. m and n are at least 1.
+// end so that it meets the bound with zero slope. m and n are at least 1,
+// and b may be a.
 func fold(m, n int, a []float64, lda int, b []float64, ldb int, table []float64, ldt int) {
 	for j := range n {
 		at := func(row int) float64 { return table[row*ldt+j] }
