@@ -1,0 +1,57 @@
+package nes_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+
+	"github.com/natgrad/natgrad/nes"
+)
+
+func banana(x []float64) float64 { return math.Pow(1-x[0], 2) + 100*math.Pow(x[1]-x[0]*x[0], 2) }
+
+func ExampleMinimize() {
+	result, err := nes.Minimize(context.Background(), banana, nes.CMAES{}, nes.Config{Mean: []float64{-1, 2}, Sigma: 0.5})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.6f\n", result.X)
+	// Output: [1.000000 1.000000]
+}
+
+func ExampleOptimizer() {
+	opt, err := nes.New(nes.XNES{}, nes.Config{Mean: []float64{0, 0}, Sigma: 0.5, Seed: 42, Target: nes.Value(1e-12)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for opt.Status() == nes.Running {
+		x := opt.Ask()
+		rows, _ := x.Dims()
+		values := make([]float64, rows)
+		for i := range values {
+			values[i] = banana(x.RawRowView(i))
+		}
+		if err := opt.Tell(values); err != nil {
+			log.Fatal(err)
+		}
+	}
+	x, _ := opt.Best()
+	fmt.Printf("%v at %.4f\n", opt.Status(), x)
+	// Output: target reached at [1.0000 1.0000]
+}
+
+func ExampleKind() {
+	materials, prices := []string{"steel", "aluminium", "wood"}, []float64{3, 1, 2}
+	cost := func(x []float64) float64 { return math.Pow(x[0]-0.37, 2) + math.Abs(x[1]-12.4) + prices[int(x[2])] }
+	result, err := nes.Minimize(context.Background(), cost, nes.CMAES{}, nes.Config{
+		Kinds: []nes.Kind{nes.Real(), nes.Integer(), nes.Categorical(len(materials))},
+		Lower: []float64{0, 1, 0},
+		Upper: []float64{1, 50, 2},
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.2f, %v, %s\n", result.X[0], result.X[1], materials[int(result.X[2])])
+	// Output: 0.37, 12, aluminium
+}
