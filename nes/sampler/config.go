@@ -1,0 +1,105 @@
+package sampler
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/c-bata/goptuna"
+	"github.com/natgrad/natgrad/nes"
+)
+
+// Config holds a sampler's options. The zero value works. All the workers of a
+// study need the same method and options, except for the last two.
+type Config struct {
+	// Seed determines every draw. Workers that share it still get different trials.
+	Seed uint64
+	// Sigma is the first step size, as a fraction of each parameter's range.
+	// It defaults to 0.3. More than a third acts as a third.
+	Sigma float64
+	// Population is the number of trials in an update. It defaults to the
+	// method's own, and is best at least twice the number of workers.
+	Population int
+	// Start gives the first mean of numeric parameters, by name. The others
+	// start at the centre of their range.
+	Start map[string]float64
+	// Restarts says what follows when the search has converged.
+	Restarts nes.Restarts
+	// StartupTrials is the number of trials that are sampled independently, to
+	// learn the parameters, before the search begins. It defaults to 1.
+	StartupTrials int
+
+	// Independent samples the startup trials, and the parameters outside the
+	// joint search. By default they are uniformly random, and follow from Seed.
+	Independent goptuna.Sampler
+	// WarnIndependent logs a warning, once for each parameter, when the
+	// independent sampler is used after the startup trials.
+	WarnIndependent bool
+}
+
+// resolve checks c, fills in its defaults and detaches it from the caller's.
+func (c *Config) resolve(method nes.Method) error {
+	c.Sigma, c.StartupTrials, c.Start = cmp.Or(c.Sigma, 0.3), cmp.Or(c.StartupTrials, 1), maps.Clone(c.Start)
+	if !(c.Sigma > 0 && c.Sigma <= 1) {
+		return fmt.Errorf("%w: Sigma is %v; want a fraction of the range, above 0 and at most 1", nes.ErrConfig, c.Sigma)
+	}
+	if c.StartupTrials < 0 {
+		return fmt.Errorf("%w: StartupTrials is %d; want 1 or more", nes.ErrConfig, c.StartupTrials)
+	}
+	for name, x := range c.Start {
+		if !finite(x) {
+			return fmt.Errorf("%w: Start[%q] is %v", nes.ErrConfig, name, x)
+		}
+	}
+	// The optimizer checks the rest now, instead of after the first trial.
+	_, err := space{{high: 1}}.optimizer(method, c, nil)
+	return err
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// settings is what the workers of a study must agree on. Zeros are left out, so
+// that a field added in a later release leaves the stored studies valid.
+type settings map[string]string
+
+func newSettings(method nes.Method, c *Config) settings {
+	s := settings{"Method": method.Name()}
+	s.addNumbers("", c)
+	s.addNumbers("Method.", method)
+	for name, x := range c.Start {
+		s[fmt.Sprintf("Start[%+q]", name)] = fmt.Sprint(x)
+	}
+	return s
+}
+
+// addNumbers adds the exported numeric fields of a struct.
+func (s settings) addNumbers(prefix string, from any) {
+	v := reflect.Indirect(reflect.ValueOf(from))
+	if v.Kind() != reflect.Struct {
+		return
+	}
+	for i := range v.NumField() {
+		switch field, f := v.Type().Field(i), v.Field(i); {
+		case !field.IsExported() || f.IsZero():
+		case f.CanInt():
+			s[prefix+field.Name] = fmt.Sprint(f.Int())
+		case f.CanUint():
+			s[prefix+field.Name] = fmt.Sprint(f.Uint())
+		case f.CanFloat():
+			s[prefix+field.Name] = fmt.Sprint(f.Float())
+		}
+	}
+}
+
+// match names the first difference from the stored settings.
+func (s settings) match(stored settings) error {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(s)), slices.Sorted(maps.Keys(stored))) {
+		if s[name] != stored[name] {
+			return fmt.Errorf("%w: %s is %s here and %s in the study", ErrMismatch, name, cmp.Or(s[name], "unset"), cmp.Or(stored[name], "unset"))
+		}
+	}
+	return nil
+}
