@@ -33,11 +33,11 @@ func inBox(name string, n, trials int, f func([]float64) float64) problem {
 	}}
 }
 
-// shifted moves the minimum of f away from the centre, where both CMA-ES samplers start.
-func shifted(f func([]float64) float64) func([]float64) float64 {
+// shifted moves the minimum of f by up to reach from the centre, where both CMA-ES samplers start.
+func shifted(reach float64, f func([]float64) float64) func([]float64) float64 {
 	return func(x []float64) float64 {
 		for i := range x {
-			x[i] -= 3 * math.Sin(float64(i+1))
+			x[i] -= reach * math.Sin(float64(i+1))
 		}
 		return f(x)
 	}
@@ -45,10 +45,10 @@ func shifted(f func([]float64) float64) func([]float64) float64 {
 
 var (
 	rosenbrock = inBox("Rosenbrock", 2, 600, testfunc.Rosenbrock)
-	ellipsoid  = inBox("Rotated ellipsoid", 5, 600, shifted(testfunc.Rotated(testfunc.Ellipsoid(5), 5)))
+	ellipsoid  = inBox("Rotated ellipsoid", 5, 600, shifted(3, testfunc.Rotated(testfunc.Ellipsoid(5), 5)))
 )
 
-func sphere(n, trials int) problem { return inBox("Sphere", n, trials, shifted(testfunc.Sphere)) }
+func sphere(n, trials int) problem { return inBox("Sphere", n, trials, shifted(3, testfunc.Sphere)) }
 
 // scales is a bowl over parameters of every numeric kind and of very different sizes.
 func scales(trial goptuna.Trial) (float64, error) {

@@ -18,7 +18,8 @@ type Config struct {
 	// Seed determines every draw. Workers that share it still get different trials.
 	Seed uint64
 	// Sigma is the first step size, as a fraction of each parameter's range.
-	// It defaults to 0.3. More than a third acts as a third.
+	// It defaults to 1/6, at which three steps from the centre reach the ends.
+	// More than a third acts as a third.
 	Sigma float64
 	// Population is the number of trials in an update. It defaults to the
 	// method's own, and is best at least twice the number of workers.
@@ -41,8 +42,8 @@ type Config struct {
 }
 
 // resolve checks c, fills in its defaults and detaches it from the caller's.
-func (c *Config) resolve(method nes.Method) error {
-	c.Sigma, c.StartupTrials, c.Start = cmp.Or(c.Sigma, 0.3), cmp.Or(c.StartupTrials, 1), maps.Clone(c.Start)
+func (c *Config) resolve() error {
+	c.Sigma, c.StartupTrials, c.Start = cmp.Or(c.Sigma, 1.0/6), cmp.Or(c.StartupTrials, 1), maps.Clone(c.Start)
 	if !(c.Sigma > 0 && c.Sigma <= 1) {
 		return fmt.Errorf("%w: Sigma is %v; want a fraction of the range, above 0 and at most 1", nes.ErrConfig, c.Sigma)
 	}
@@ -54,9 +55,7 @@ func (c *Config) resolve(method nes.Method) error {
 			return fmt.Errorf("%w: Start[%q] is %v", nes.ErrConfig, name, x)
 		}
 	}
-	// The optimizer checks the rest now, instead of after the first trial.
-	_, err := space{{high: 1}}.optimizer(method, c, nil)
-	return err
+	return nil
 }
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }

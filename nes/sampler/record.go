@@ -33,7 +33,12 @@ type update struct {
 	Parent   string   `json:"parent,omitempty"`   // empty in the first update
 	Restarts int      `json:"restarts,omitempty"` // before this update
 	Trials   []int    `json:"trials"`             // by candidate; in the first update, the startup trials
+	Late     int      `json:"late,omitempty"`     // how many leading Trials were drawn before the parent
 	Settings settings `json:"settings,omitempty"` // in the first update
+}
+
+func (u *update) valid() bool {
+	return 0 <= u.Late && u.Late < len(u.Trials) && slices.Min(u.Trials) >= 0
 }
 
 // id depends only on the content, so workers that make the same update do not fork.
@@ -80,9 +85,8 @@ func readRecord(attrs map[string]string) (*record, error) {
 		return nil, fmt.Errorf("%w: it has format version %d, and this release reads version %d", ErrState, r.Version, formatVersion)
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrState, err)
-	case r.Version < 1 || r.From == "" || r.Slot < 0,
-		r.Update != nil && (len(r.Update.Trials) == 0 || slices.Min(r.Update.Trials) < 0):
-		return nil, fmt.Errorf("%w: a field is missing or negative in %.100s", ErrState, text.String())
+	case r.Version < 1 || r.From == "" || r.Slot < 0, r.Update != nil && !r.Update.valid():
+		return nil, fmt.Errorf("%w: a field is missing or out of range in %.100s", ErrState, text.String())
 	}
 	return &r, nil
 }

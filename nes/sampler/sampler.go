@@ -13,8 +13,9 @@ import (
 //
 // It can serve several studies, and keeps a copy of each one's history in memory.
 type Sampler struct {
-	method nes.Method
-	config Config
+	method  nes.Method
+	config  Config
+	injects bool // whether the method can learn from points that it did not just draw
 
 	mu      sync.Mutex
 	workers map[*goptuna.Study]*worker
@@ -25,10 +26,15 @@ var _ goptuna.Sampler = (*Sampler)(nil)
 
 // New returns a sampler that searches by the method.
 func New(method nes.Method, config Config) (*Sampler, error) {
-	if err := config.resolve(method); err != nil {
+	if err := config.resolve(); err != nil {
 		return nil, err
 	}
-	return &Sampler{method: method, config: config, workers: map[*goptuna.Study]*worker{}}, nil
+	// An optimizer checks the other settings now, instead of after the first trial.
+	probe, err := space{{high: 1}}.optimizer(method, &config, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Sampler{method: method, config: config, injects: probe.Inject(probe.Mean()) == nil, workers: map[*goptuna.Study]*worker{}}, nil
 }
 
 // Sample implements goptuna.Sampler. The study calls it for each Suggest.

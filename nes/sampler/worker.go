@@ -27,7 +27,7 @@ func newWorker(s *Sampler, study *goptuna.Study) *worker {
 		settings: newSettings(s.method, &s.config),
 		ledger:   ledger{study: study, drawn: map[string][]*trial{}},
 		history:  history{nodes: map[string]*node{}},
-		replica:  replica{method: s.method, config: &s.config, noise: noise{seed: s.config.Seed}},
+		replica:  replica{method: s.method, config: &s.config, noise: noise{seed: s.config.Seed}, injects: s.injects},
 		points:   map[int]point{},
 	}
 }
@@ -106,16 +106,19 @@ func (w *worker) dueUpdate() (*update, error) {
 	if head == nil {
 		return w.firstUpdate()
 	}
-	var numbers []int
-	if w.mirrored() {
+	var late, numbers []int
+	if population := w.replica.opt.Population(); w.mirrored() {
 		numbers = w.pairs().members()
 	} else {
-		numbers = firstScored(w.ledger.drawn[head.id], w.replica.opt.Population())
+		if w.replica.before != nil {
+			late = bestUnused(w.ledger.drawn[head.Parent], head.Trials, population/lateShare)
+		}
+		numbers = firstScored(w.ledger.drawn[head.id], population-len(late))
 	}
 	if numbers == nil {
 		return nil, nil
 	}
-	return &update{Parent: head.id, Restarts: w.replica.opt.Restarts(), Trials: numbers}, nil
+	return &update{Parent: head.id, Restarts: w.replica.opt.Restarts(), Trials: append(late, numbers...), Late: len(late)}, nil
 }
 
 // firstUpdate tries the settings on the startup trials, because stored settings are final.
