@@ -8,24 +8,48 @@ import (
 	"github.com/natgrad/natgrad/nes"
 )
 
-// firstScored returns the n lowest numbers of scored trials, or nil if there are fewer.
-func firstScored(trials []*trial, n int) (numbers []int) {
+func numbersOf(trials []*trial, keep func(*trial) bool) (numbers []int) {
 	for _, t := range trials {
-		if t.scored {
+		if keep(t) {
 			numbers = append(numbers, t.number)
 		}
 	}
-	if len(numbers) < n {
-		return nil
-	}
 	slices.Sort(numbers)
-	return numbers[:n]
+	return numbers
 }
 
-// Trials that were still running at an update may fill one in so many places of
-// the next. Without them, four workers waste a third of a small population's
-// trials; with more, the old distribution holds the search back in valleys.
-const lateShare = 3
+// firstScored returns the n lowest numbers of scored trials, or nil if there are fewer.
+func firstScored(trials []*trial, n int) []int {
+	if numbers := numbersOf(trials, func(t *trial) bool { return t.scored }); len(numbers) >= n {
+		return numbers[:n]
+	}
+	return nil
+}
+
+// tellingFailures returns the numbers of a generation's failed trials, if there
+// are so many that the cause may be a region which the search should leave. They
+// then rank last. A few failures are more likely bad luck, and are left out.
+func tellingFailures(siblings []*trial, population int) []int {
+	if numbers := numbersOf(siblings, func(t *trial) bool { return t.finished && !t.scored }); 2*len(numbers) >= population {
+		return numbers
+	}
+	return nil
+}
+
+// members returns the trials that follow the late ones in an update, or nil if some are missing.
+func members(siblings []*trial, population, late int) []int {
+	failed := tellingFailures(siblings, population)
+	failed = failed[:min(len(failed), population/share)]
+	if scored := firstScored(siblings, population-late-len(failed)); scored != nil {
+		return append(scored, failed...)
+	}
+	return nil
+}
+
+// Late trials, which were still running at the last update, may fill one in so
+// many places of the next, and so may failed ones. Without the late ones, four
+// workers waste a third of a small population's trials.
+const share = 3
 
 // bestUnused returns the numbers of the n best scored trials that are not used, or of all.
 func bestUnused(trials []*trial, used []int, n int) (numbers []int) {

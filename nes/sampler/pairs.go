@@ -26,15 +26,8 @@ func (p pairs) first(t *trial) *trial {
 // filled returns, for each slot, the number of a finished trial or vacant.
 func (p pairs) filled() []int {
 	siblings := slices.SortedFunc(slices.Values(p.drawn[p.from]), func(s, t *trial) int { return s.number - t.number })
-	failures := 0
-	for _, t := range siblings {
-		if t.finished && !t.scored {
-			failures++
-		}
-	}
-	// Beside a region where trials fail, one of every pair may do so. After
-	// enough failures they count, and rank last.
-	usable := func(t *trial) bool { return t.scored || t.finished && failures >= p.population }
+	failuresCount := tellingFailures(siblings, p.population) != nil
+	usable := func(t *trial) bool { return t.scored || t.finished && failuresCount }
 
 	numbers := slices.Repeat([]int{vacant}, p.population)
 	for _, t := range siblings {

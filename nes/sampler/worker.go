@@ -111,9 +111,9 @@ func (w *worker) dueUpdate() (*update, error) {
 		numbers = w.pairs().members()
 	} else {
 		if w.replica.before != nil {
-			late = bestUnused(w.ledger.drawn[head.Parent], head.Trials, population/lateShare)
+			late = bestUnused(w.ledger.drawn[head.Parent], head.Trials, population/share)
 		}
-		numbers = firstScored(w.ledger.drawn[head.id], population-len(late))
+		numbers = members(w.ledger.drawn[head.id], population, len(late))
 	}
 	if numbers == nil {
 		return nil, nil

@@ -1,0 +1,232 @@
+package sampler_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/c-bata/goptuna"
+	"github.com/natgrad/natgrad/nes"
+	"github.com/natgrad/natgrad/nes/sampler"
+)
+
+var errCrash = errors.New("crash")
+
+func TestTroubledTrials(t *testing.T) {
+	// ending spoils a trial after it has drawn its point.
+	ending := func(end func(goptuna.Trial) (float64, error)) func(*goptuna.Study) error {
+		return func(study *goptuna.Study) error {
+			return study.Optimize(func(trial goptuna.Trial) (float64, error) {
+				_, err := bowl(trial)
+				check(t, err)
+				return end(trial)
+			}, 1)
+		}
+	}
+	enqueued := func(params map[string]float64) func(*goptuna.Study) error {
+		return func(study *goptuna.Study) error {
+			return errors.Join(study.EnqueueTrial(params), study.Optimize(bowl, 1))
+		}
+	}
+	for name, trouble := range map[string]func(*goptuna.Study) error{
+		"failed": ending(func(goptuna.Trial) (float64, error) { return 0, errCrash }),
+		"NaN":    ending(func(goptuna.Trial) (float64, error) { return math.NaN(), nil }),
+		"pruned": ending(func(goptuna.Trial) (float64, error) { return 0, goptuna.ErrTrialPruned }),
+		"pruned with a flattering value": ending(func(trial goptuna.Trial) (float64, error) {
+			check(t, trial.Study.Storage.SetTrialIntermediateValue(trial.ID, 0, -100))
+			return 0, goptuna.ErrTrialPruned
+		}),
+		"enqueued":        enqueued(map[string]float64{"x0": 99, "x1": 99}),
+		"partly enqueued": enqueued(map[string]float64{"x0": -5}),
+		"abandoned":       func(study *goptuna.Study) error { begin(t, study, bowl); return nil },
+	} {
+		t.Run(name, func(t *testing.T) {
+			forEachMethod(t, func(t *testing.T, method nes.Method) {
+				study := newStudy(t, method, sampler.Config{})
+				for range 140 {
+					check(t, study.Optimize(bowl, 4))
+					if err := trouble(study); !errors.Is(err, errCrash) {
+						check(t, err)
+					}
+				}
+				wantBelow(t, study, goal)
+				wantSoundUpdates(t, study)
+			})
+		})
+	}
+}
+
+func TestFailingRegion(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, method nes.Method) {
+		study := newStudy(t, method, sampler.Config{}, goptuna.StudyOptionIgnoreError(true))
+		check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+			if y, err := trial.SuggestFloat("x1", -5, 5); err != nil || y > -0.5 { // which includes the start
+				return 0, errCrash
+			}
+			return bowl(trial)
+		}, 800))
+		wantBelow(t, study, goal)
+	})
+}
+
+func TestAllPruned(t *testing.T) {
+	study, best := newStudy(t, nes.CMAES{}, sampler.Config{}), math.Inf(1)
+	check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+		value, err := bowl(trial)
+		check(t, errors.Join(err, study.Storage.SetTrialIntermediateValue(trial.ID, 0, value)))
+		best = min(best, value)
+		return 0, goptuna.ErrTrialPruned
+	}, 400))
+	if best > 1e-5 {
+		t.Errorf("the best reported value is %v", best)
+	}
+}
+
+// inTurns runs the workers, with a random one ending its trial at each turn, until done.
+func inTurns(t *testing.T, workers []*goptuna.Study, seed uint64, done func(begun int) bool) {
+	rng, ends := rand.New(rand.NewPCG(seed, 0)), make([]func(), len(workers))
+	for begun := 0; !done(begun); begun++ {
+		w := rng.IntN(len(workers))
+		if ends[w] != nil {
+			ends[w]()
+		}
+		ends[w] = begin(t, workers[w], bowl)
+	}
+}
+
+func newWorkers(t *testing.T, n int, method nes.Method, config sampler.Config) (workers []*goptuna.Study) {
+	storage := goptuna.NewInMemoryStorage()
+	for range n {
+		workers = append(workers, join(t, storage, method, config))
+	}
+	return workers
+}
+
+func TestMoreWorkersThanPopulation(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, method nes.Method) {
+		workers := newWorkers(t, 10, method, sampler.Config{Population: 6})
+		inTurns(t, workers, 0, func(begun int) bool { return begun == 1500 })
+		wantBelow(t, workers[0], goal)
+		wantDistinct(t, workers[0])
+		wantSoundUpdates(t, workers[0])
+	})
+}
+
+func TestFourWorkersWasteLittle(t *testing.T) {
+	median := func(n int) int {
+		counts := make([]int, 31)
+		for seed := range counts {
+			workers := newWorkers(t, n, nes.CMAES{}, sampler.Config{Seed: uint64(seed)})
+			inTurns(t, workers, uint64(seed), func(begun int) bool {
+				best, err := workers[0].GetBestValue()
+				counts[seed] = begun
+				return err == nil && best < 1e-6 || begun == 2000
+			})
+		}
+		slices.Sort(counts)
+		return counts[len(counts)/2]
+	}
+	if one, four := median(1), median(4); 2*four > 3*one {
+		t.Errorf("four workers need %d trials and one needs %d, want at most 1.5 times as many", four, one)
+	}
+}
+
+// yielding lets other goroutines in between a worker's reads and its write.
+type yielding struct{ goptuna.Storage }
+
+func (y yielding) SetTrialSystemAttr(id int, key, value string) error {
+	runtime.Gosched()
+	return y.Storage.SetTrialSystemAttr(id, key, value)
+}
+
+func TestGoroutines(t *testing.T) {
+	for _, shared := range []bool{true, false} {
+		t.Run(fmt.Sprint("shared sampler ", shared), func(t *testing.T) {
+			forEachMethod(t, func(t *testing.T, method nes.Method) {
+				storage := yielding{goptuna.NewInMemoryStorage()}
+				var workers []*goptuna.Study
+				for range 8 {
+					workers = append(workers, join(t, storage, method, sampler.Config{}))
+				}
+				if shared {
+					workers = slices.Repeat(workers[:1], len(workers))
+				}
+				var group sync.WaitGroup
+				for _, study := range workers {
+					group.Add(1)
+					go func() {
+						defer group.Done()
+						if err := study.Optimize(bowl, 50); err != nil {
+							t.Error(err)
+						}
+					}()
+				}
+				group.Wait()
+				// How far the search gets depends on the scheduler.
+				wantDistinct(t, workers[0])
+				wantSoundUpdates(t, workers[0])
+			})
+		})
+	}
+}
+
+// interrupting calls a function once, just before the next write of an attribute.
+type interrupting struct {
+	goptuna.Storage
+	before func() error
+}
+
+func (s *interrupting) SetTrialSystemAttr(id int, key, value string) error {
+	if before := s.before; before != nil {
+		if s.before = nil; before() != nil {
+			return errCrash
+		}
+	}
+	return s.Storage.SetTrialSystemAttr(id, key, value)
+}
+
+func TestForkIsResolved(t *testing.T) {
+	storage, config := &interrupting{Storage: goptuna.NewInMemoryStorage()}, sampler.Config{Population: 2}
+	a, b := join(t, storage, nes.XNES{}, config), join(t, storage, nes.XNES{}, config)
+	check(t, a.Optimize(bowl, 1))
+	endSlow, end2, end3 := begin(t, a, bowl), begin(t, a, bowl), begin(t, a, bowl)
+	end2()
+	end3()
+	// Trial 4 updates from 2 and 3. Before it says so, trial 5 updates from 1 and 2.
+	storage.before = func() error { endSlow(); return b.Optimize(bowl, 1) }
+	check(t, a.Optimize(bowl, 1))
+	check(t, b.Optimize(bowl, 1))
+
+	records := recordsOf(t, a)
+	if !slices.Equal(records[4].Update.Trials, []int{2, 3}) || !slices.Equal(records[5].Update.Trials, []int{1, 2}) {
+		t.Fatalf("the updates used %v and %v", records[4].Update.Trials, records[5].Update.Trials)
+	}
+	if records[6].From != records[4].From {
+		t.Errorf("trial 6 follows %s, want the earlier branch %s", records[6].From, records[4].From)
+	}
+	wantSameNextTrials(t, b, nes.XNES{}, config)
+}
+
+func TestFailedWriteLosesOneTrial(t *testing.T) {
+	storage := &interrupting{Storage: goptuna.NewInMemoryStorage()}
+	study := join(t, storage, nes.CMAES{}, sampler.Config{})
+	check(t, study.Optimize(bowl, 7)) // so that the next trial makes an update
+	storage.before = func() error { return errCrash }
+	wantError(t, study.Optimize(bowl, 1), errCrash, "trial 7")
+	wantSameNextTrials(t, study, nes.CMAES{}, sampler.Config{})
+}
+
+func TestOneSamplerForTwoStudies(t *testing.T) {
+	a := newStudy(t, nes.CMAES{}, sampler.Config{})
+	b := newStudy(t, nes.CMAES{}, sampler.Config{}, goptuna.StudyOptionSampler(a.Sampler))
+	for range 400 {
+		check(t, errors.Join(a.Optimize(bowl, 1), b.Optimize(bowlIn(1), 1)))
+	}
+	wantBelow(t, a, 1e-5)
+	wantBelow(t, b, 1e-10)
+}
