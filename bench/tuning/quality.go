@@ -38,7 +38,7 @@ func qualityTable() error {
 	printHeader(append(header, "Pairs of runs that our CMA-ES wins against goptuna's")...)
 	for _, p := range []problem{
 		sphere(10, 300), inBox("Sphere with its minimum near the bounds", 10, 300, shifted(5, testfunc.Sphere)),
-inBox("Rosenbrock", 5, 300, testfunc.Rosenbrock), ellipsoid,
+		inBox("Rosenbrock", 5, 300, testfunc.Rosenbrock), ellipsoid,
 		inBox("Rastrigin", 5, 300, shifted(3, testfunc.Rastrigin)),
 		{name: "Log, integer and stepped, 5-D", trials: 200, objective: scales},
 		{name: "The same and 3 categorical", trials: 300, objective: choices, categorical: true},

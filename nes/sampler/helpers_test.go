@@ -13,7 +13,7 @@ import (
 )
 
 // OpenAI-ES shrinks its steps on a schedule, by default too slow for these short studies.
-var methods = []nes.Method{nes.CMAES{}, nes.XNES{}, nes.SNES{}, nes.SepCMA{}, nes.VkDCMA{}, nes.LMCMA{}, nes.OpenAIES{SigmaDecay: 0.15, Rate: 0.6}}
+var methods = []nes.Method{nes.CMAES{}, nes.XNES{}, nes.SNES{}, nes.SepCMA{}, nes.VkDCMA{}, nes.LMCMA{}, nes.OpenAIES{SigmaDecay: 0.1}}
 
 func forEachMethod(t *testing.T, test func(*testing.T, nes.Method)) {
 	for _, method := range methods {
