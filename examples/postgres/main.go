@@ -73,6 +73,6 @@ func objective(trial goptuna.Trial) (float64, error) {
 	rate, err1 := trial.SuggestLogFloat("rate", 1e-6, 1)
 	momentum, err2 := trial.SuggestFloat("momentum", 0, 1)
 	layers, err3 := trial.SuggestInt("layers", 1, 8)
-	loss := math.Pow(math.Log10(rate/0.01), 2) + math.Pow(5*(momentum-0.9), 2) + math.Pow(float64(layers-3)/2, 2)
-	return loss, errors.Join(err1, err2, err3)
+	a, b, c := math.Log10(rate/0.01), 5*(momentum-0.9), float64(layers-3)/2
+	return a*a + b*b + c*c, errors.Join(err1, err2, err3)
 }
