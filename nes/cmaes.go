@@ -163,7 +163,7 @@ func (s *cmaes) stretch(i int, factor float64) {
 
 func (s *cmaes) Marshal(c *Codec) {
 	s.full.Marshal(c)
-	s.csa.marshal(c)
+	s.csa.Marshal(c)
 	c.Floats(s.pC)
 	c.Matrix(s.whitened)
 	c.Int(&s.sinceCap, 0, capPeriod-1)

@@ -76,7 +76,7 @@ func (a *csa) adapt(zMean []float64) (factor, h float64) {
 	return math.Exp(min(1, a.cSigma/a.dSigma*(length/a.chi-1))), h
 }
 
-func (a *csa) marshal(c *Codec) {
+func (a *csa) Marshal(c *Codec) {
 	c.Floats(a.pSigma)
 	c.Float(&a.unfilled)
 }

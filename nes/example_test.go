@@ -9,7 +9,10 @@ import (
 	"github.com/natgrad/natgrad/nes"
 )
 
-func banana(x []float64) float64 { return math.Pow(1-x[0], 2) + 100*math.Pow(x[1]-x[0]*x[0], 2) }
+func banana(x []float64) float64 {
+	a, b := 1-x[0], x[1]-x[0]*x[0]
+	return a*a + 100*b*b
+}
 
 func ExampleMinimize() {
 	result, err := nes.Minimize(context.Background(), banana, nes.CMAES{}, nes.Config{Mean: []float64{-1, 2}, Sigma: 0.5})
@@ -43,7 +46,7 @@ func ExampleOptimizer() {
 
 func ExampleKind() {
 	materials, prices := []string{"steel", "aluminium", "wood"}, []float64{3, 1, 2}
-	cost := func(x []float64) float64 { return math.Pow(x[0]-0.37, 2) + math.Abs(x[1]-12.4) + prices[int(x[2])] }
+	cost := func(x []float64) float64 { return math.Abs(x[0]-0.37) + math.Abs(x[1]-12.4) + prices[int(x[2])] }
 	result, err := nes.Minimize(context.Background(), cost, nes.CMAES{}, nes.Config{
 		Kinds: []nes.Kind{nes.Real(), nes.Integer(), nes.Categorical(len(materials))},
 		Lower: []float64{0, 1, 0},

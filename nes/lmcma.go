@@ -146,7 +146,7 @@ func (s *lmCMA) StdDevs(dst []float64) {
 
 func (s *lmCMA) Marshal(c *Codec) {
 	s.mirrored.Marshal(c)
-	s.paths.marshal(c)
+	s.paths.Marshal(c)
 	c.Floats(s.pC)
 	c.Floats(s.previous)
 	c.Float(&s.success)

@@ -79,7 +79,7 @@ func (s *paths) variances(dst, scratch []float64) (rest float64) {
 	return rest
 }
 
-func (s *paths) marshal(c *Codec) {
+func (s *paths) Marshal(c *Codec) {
 	c.Same("Memory", len(s.stamps))
 	c.Int(&s.count, 0, len(s.stamps))
 	for j := range s.count {

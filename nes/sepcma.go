@@ -55,6 +55,6 @@ func (s *sepCMA) Update(r *Ranking) error {
 
 func (s *sepCMA) Marshal(c *Codec) {
 	s.separable.Marshal(c)
-	s.csa.marshal(c)
+	s.csa.Marshal(c)
 	c.Floats(s.pC)
 }

@@ -48,8 +48,18 @@ func (s *snes) Update(r *Ranking) error {
 	shared := floats.Sum(s.second) / float64(len(s.m))
 	for j, d := range s.d {
 		s.m[j] += s.EtaMu * s.sigma * d * s.first[j]
-		s.d[j] = d * math.Exp(s.EtaSigma/2*(s.second[j]-shared))
+		s.d[j] = d * expNearZero(s.EtaSigma/2*(s.second[j]-shared))
 	}
 	s.sigma *= math.Exp(s.EtaSigma / 2 * (shared - floats.Sum(s.u)))
 	return nil
+}
+
+// expNearZero is math.Exp, but several times faster for the small changes of a
+// large problem, where the exponentials would cost as much as all the rest.
+func expNearZero(x float64) float64 {
+	if math.Abs(x) > 1.0/64 {
+		return math.Exp(x)
+	}
+	square := x * x
+	return 1 + (x + square*(1.0/2+x*(1.0/6)+square*(1.0/24+x*(1.0/120)+square*(1.0/720))))
 }
