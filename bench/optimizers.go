@@ -96,7 +96,7 @@ func generation(method nes.Method, config nes.Config) peers.Timer {
 	// LM-CMA saves a path once a period, and costs less until its memory is full.
 	period, warmUp := 1, 1
 	if ln := math.Log(float64(len(config.Mean))); method == (nes.LMCMA{}) {
-		period, warmUp = int(ln), 4+int(3*ln)
+		period, warmUp = max(1, int(ln)), 4+int(3*ln)
 	}
 	step := func() (more bool, err error) {
 		for range period {

@@ -157,6 +157,10 @@ func TestEigh(t *testing.T) {
 				a := kind.New(mattest.Rand(1), 43)
 				a.ScaleSym(scale, a)
 				values, rows, err := eigh(b, a)
+				alone := make([]float64, 43)
+				if err := b.Eigh(43, a.RawSymmetric().Data, 43, alone, nil, 0, make([]float64, blas.EighWork(43, false))); err != nil || !(floats.Distance(alone, values, math.Inf(1)) <= 1e-13*a.Norm(1)) {
+					t.Errorf("%s × %g: the values alone are %v, %v", kind.Name, scale, alone, err)
+				}
 				if residual, orthogonality := mattest.Ratios(a, values, rows.T()); err != nil || max(residual, orthogonality) > 10 {
 					t.Errorf("%s × %g: ratios %g and %g, %v", kind.Name, scale, residual, orthogonality, err)
 				}

@@ -18,6 +18,9 @@ var lastLAPACK lapack.Float64 = lapackgonum.Implementation{}
 // Dsyev are b's, and the rest are gonum's own. restore brings back the previous
 // BLAS, and the LAPACK of the previous Install or else gonum's.
 //
+// Results change by rounding, and eigenvectors may change sign. Products no
+// longer skip zeros, so 0·Inf gives NaN.
+//
 // Like blas64.Use, neither may run while any goroutine is using gonum.
 func Install(b *Backend) (restore func()) {
 	oldBLAS, oldLAPACK := blas64.Implementation(), lastLAPACK
@@ -36,9 +39,11 @@ type installedBLAS struct {
 	backend *Backend
 }
 
-// smallLevel2 is the number of matrix entries below which gonum's plain loops
-// finish before the kernels have started.
-const smallLevel2 = 400
+// worthwhile reports whether a matrix-vector product is large enough for the
+// kernels to beat gonum's plain loops, which have nothing to set up or gather.
+func worthwhile(m, n, incX, incY int) bool {
+	return min(m, n) >= 96 || min(m, n) >= 48 && incX == 1 && incY == 1
+}
 
 func (i installedBLAS) Dgemm(tA, tB Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
 	i.backend.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
@@ -49,7 +54,7 @@ func (i installedBLAS) Dsyrk(uplo Uplo, tA Transpose, n, k int, alpha float64, a
 }
 
 func (i installedBLAS) Dgemv(tA Transpose, m, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if m*n < smallLevel2 {
+	if !worthwhile(m, n, incX, incY) {
 		i.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
 	} else {
 		i.backend.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY)
@@ -57,7 +62,7 @@ func (i installedBLAS) Dgemv(tA Transpose, m, n int, alpha float64, a []float64,
 }
 
 func (i installedBLAS) Dsymv(uplo Uplo, n int, alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if n*n < smallLevel2 {
+	if !worthwhile(n, n, incX, incY) {
 		i.Implementation.Dsymv(uplo, n, alpha, a, lda, x, incX, beta, y, incY)
 	} else {
 		i.backend.Dsymv(uplo, n, alpha, a, lda, x, incX, beta, y, incY)
@@ -69,11 +74,11 @@ type installedLAPACK struct {
 	backend *Backend
 }
 
-// Dsyev leaves gonum the queries, the trivial sizes and the bad arguments.
+// Dsyev leaves gonum the queries, the tiniest sizes and the bad arguments.
 func (i installedLAPACK) Dsyev(job lapack.EVJob, uplo Uplo, n int, a []float64, lda int, w, work []float64, lwork int) bool {
 	vectors := job == lapack.EVCompute
 	if !vectors && job != lapack.EVNone || uplo != Upper && uplo != Lower ||
-		n < 2 || lda < n || !holds(a, n, n, lda) || len(w) < n || lwork < 3*n-1 || len(work) < lwork {
+		n < 5 || lda < n || !holds(a, n, n, lda) || len(w) < n || lwork < 3*n-1 || len(work) < lwork {
 		return i.Implementation.Dsyev(job, uplo, n, a, lda, w, work, lwork)
 	}
 	buf := buffers.Get().(*[]float64)

@@ -96,7 +96,18 @@ type vector struct {
 	n, inc int
 }
 
-func (v vector) at(i int) *float64 { return &v.data[i*v.inc+max(0, (1-v.n)*v.inc)] }
+func (v vector) first() int { return max(0, (1-v.n)*v.inc) }
+
+// gather returns the values at unit stride: in place if they are, and otherwise in room.
+func (v vector) gather(room []float64) []float64 {
+	if v.inc == 1 {
+		return v.data[:v.n]
+	}
+	for i, at := 0, v.first(); i < len(room); i, at = i+1, at+v.inc {
+		room[i] = v.data[at]
+	}
+	return room
+}
 
 var buffers = sync.Pool{New: func() any { return new([]float64) }}
 
@@ -109,15 +120,10 @@ func contiguous(x, y vector, update func(x, y []float64)) {
 	buf := buffers.Get().(*[]float64)
 	defer buffers.Put(buf)
 	*buf = asm.Grow(*buf, x.n+y.n)
-	xs, ys := (*buf)[:x.n], (*buf)[x.n:]
-	for i := range xs {
-		xs[i] = *x.at(i)
-	}
-	for i := range ys {
-		ys[i] = *y.at(i)
-	}
-	update(xs, ys)
-	for i, v := range ys {
-		*y.at(i) = v
+	ys := y.gather((*buf)[x.n:])
+	if update(x.gather((*buf)[:x.n]), ys); y.inc != 1 {
+		for i, at := 0, y.first(); i < len(ys); i, at = i+1, at+y.inc {
+			y.data[at] = ys[i]
+		}
 	}
 }

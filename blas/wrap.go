@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/natgrad/natgrad/internal/asm"
+	"github.com/natgrad/natgrad/internal/eigen"
 	"github.com/natgrad/natgrad/internal/gemm"
 	gblas "gonum.org/v1/gonum/blas"
 	blasgonum "gonum.org/v1/gonum/blas/gonum"
@@ -24,7 +25,15 @@ func Wrap(name string, products gblas.Float64, solver Eigensolver) *Backend {
 
 // Gonum returns the backend that runs gonum's pure Go code, as a baseline.
 // gonum's LAPACK calls the global BLAS, so [Install] speeds its eigensolver up.
-func Gonum() *Backend { return Wrap("gonum", blasgonum.Implementation{}, lapackgonum.Implementation{}) }
+func Gonum() *Backend { return Wrap("gonum", blasgonum.Implementation{}, gonumSolver{}) }
+
+// gonumSolver always computes vectors, because without them gonum v0.17.0
+// panics on a tridiagonal block of tiny entries.
+type gonumSolver struct{}
+
+func (gonumSolver) Dsyev(_ lapack.EVJob, uplo Uplo, n int, a []float64, lda int, w, work []float64, lwork int) bool {
+	return lapackgonum.Implementation{}.Dsyev(lapack.EVCompute, uplo, n, a, lda, w, work, lwork)
+}
 
 type wrapped struct {
 	name string
@@ -76,17 +85,14 @@ func (w *wrapped) smallTriangle(p gemm.Product) {
 	}
 }
 
-// eigh runs Dsyev on a copy, because that destroys its input even when it fails.
+// eigh runs Dsyev on a scaled copy. It destroys its input even when it fails,
+// and LAPACK's own scaling loses accuracy at the ends of the range.
 func (w *wrapped) eigh(set asm.Set, n int, a []float64, lda int, values, vectors []float64, ldv int, work []float64) error {
 	q, lambda, work := work[:n*n], work[n*n:][:n], work[n*n+n:]
-	for i := range n {
-		row := a[i*lda:][i:n]
-		if math.IsNaN(set.MaxAbs(row)) {
-			return ErrNotFinite
-		}
-		copy(q[i*n+i:], row)
+	unit, err := eigen.ScaledCopy(set, n, q, n, a, lda)
+	if err != nil {
+		return err
 	}
-	set.Mirror(n, q, n)
 	job := lapack.EVCompute
 	if vectors == nil {
 		job = lapack.EVNone
@@ -94,7 +100,7 @@ func (w *wrapped) eigh(set asm.Set, n int, a []float64, lda int, values, vectors
 	if !w.Dsyev(job, Upper, n, q, n, lambda, work, len(work)) {
 		return ErrNoConvergence
 	}
-	if math.IsNaN(set.MaxAbs(lambda)) {
+	if set.Scale(unit, lambda, lambda); math.IsNaN(set.MaxAbs(lambda)) {
 		return ErrOverflow
 	}
 	if copy(values, lambda); vectors != nil {

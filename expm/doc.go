@@ -14,8 +14,9 @@
 //
 // # Memory
 //
-// Eigen and Workspace keep their scratch space, about 4n² values, and allocate
-// nothing once warm. Their zero values are ready to use, by one goroutine at a time.
+// Eigen and Workspace keep their scratch space, and allocate nothing once warm.
+// It is about 4n² values for a function of an n×n matrix, and O(k·d) for an update.
+// Their zero values are ready to use, by one goroutine at a time.
 package expm
 
 import (
@@ -27,7 +28,7 @@ import (
 var (
 	// ErrNotFinite reports an input that is NaN or infinite.
 	ErrNotFinite = blas.ErrNotFinite
-	// ErrOverflow reports a result too large for float64.
+	// ErrOverflow reports a result that has an eigenvalue too large for float64.
 	ErrOverflow = blas.ErrOverflow
 	// ErrDomain reports an eigenvalue outside the domain of the function.
 	ErrDomain = errors.New("function is not defined")

@@ -26,6 +26,7 @@ type Eigen struct {
 	memory []float64
 	input  matrix    // a copy of a matrix that has no raw form
 	image  []float64 // f(Λ)
+	noise  float64   // the usual error of an eigenvalue; 0 for a diagonal matrix
 }
 
 // Factorize computes the eigenvalues and eigenvectors of a.
@@ -54,10 +55,14 @@ func (e *Eigen) factorize(a *matrix, withVectors bool) error {
 	if withVectors {
 		vectors = matrix{memory[stride:kept], n, n, stride}
 	}
+	exact := a.isDiagonal()
 	if err := e.backend.Eigh(n, a.data, a.stride, values, vectors.data, stride, memory[len(memory)-work:]); err != nil {
 		return fmt.Errorf("expm: %w", err)
 	}
 	e.memory, e.values, e.vectors = memory, values, vectors
+	if e.noise = 0; !exact {
+		e.noise = 4 * epsilon * max(-values[0], values[n-1])
+	}
 	return nil
 }
 
@@ -98,7 +103,7 @@ func (e *Eigen) ExpScaled(dst *mat.SymDense, t float64) error {
 	if math.IsNaN(t - t) {
 		return fmt.Errorf("expm: %w: t is %v", ErrNotFinite, t)
 	}
-	return e.apply(dst, "exp", func(_ int, x float64) float64 { return exp(t * x) })
+	return e.apply(dst, "exp", func(x float64) float64 { return exp(t * x) })
 }
 
 // Sqrt sets dst to the positive semidefinite square root of A. Eigenvalues
@@ -114,13 +119,13 @@ func (e *Eigen) InvSqrt(dst *mat.SymDense) error {
 // Log sets dst to the logarithm of A, which must be positive definite to
 // working precision.
 func (e *Eigen) Log(dst *mat.SymDense) error {
-	return e.apply(dst, "logarithm", func(i int, _ float64) float64 { return math.Log(e.positive(i)) })
+	return e.apply(dst, "logarithm", func(x float64) float64 { return math.Log(e.positive(x)) })
 }
 
 // Apply sets dst to f(A). It returns ErrDomain if f gives NaN at an
 // eigenvalue, and ErrOverflow if it gives an infinity.
 func (e *Eigen) Apply(dst *mat.SymDense, f func(float64) float64) error {
-	return e.apply(dst, "f", func(_ int, x float64) float64 { return f(x) })
+	return e.apply(dst, "f", f)
 }
 
 // exp is math.Exp, which on some processors overflows early, at 709.44.
@@ -131,29 +136,24 @@ func exp(x float64) float64 {
 	return math.Exp(x)
 }
 
-// noise is the usual error of an eigenvalue.
-func (e *Eigen) noise() float64 { return 4 * epsilon * max(-e.values[0], e.values[len(e.values)-1]) }
-
-func (e *Eigen) sqrt(_ int, x float64) float64 {
-	if x < 0 && -x <= float64(len(e.values))*e.noise() {
+func (e *Eigen) sqrt(x float64) float64 {
+	if x < 0 && -x <= float64(len(e.values))*e.noise {
 		return 0
 	}
 	return math.Sqrt(x)
 }
 
-func (e *Eigen) invSqrt(i int, _ float64) float64 { return 1 / math.Sqrt(e.positive(i)) }
+func (e *Eigen) invSqrt(x float64) float64 { return 1 / math.Sqrt(e.positive(x)) }
 
-// positive returns eigenvalue i if its sign is beyond doubt, and otherwise NaN.
-// One whose vector is a coordinate axis is a diagonal entry, and so is exact.
-func (e *Eigen) positive(i int) float64 {
-	if x := e.values[i]; x > e.noise() || x > 0 && e.set.MaxAbs(e.vectors.row(i)) == 1 {
+// positive returns the eigenvalue x if its sign is beyond doubt, and otherwise NaN.
+func (e *Eigen) positive(x float64) float64 {
+	if x > e.noise {
 		return x
 	}
 	return math.NaN()
 }
 
-// A function maps eigenvalue i, which is x, to that of the result.
-type function func(i int, x float64) float64
+type function = func(float64) float64
 
 func (e *Eigen) apply(dst *mat.SymDense, name string, f function) error {
 	n := e.vectors.rows
@@ -171,8 +171,8 @@ func (e *Eigen) apply(dst *mat.SymDense, name string, f function) error {
 
 func (e *Eigen) mapValues(name string, f function) error {
 	e.image = e.image[:0]
-	for i, x := range e.values {
-		y := f(i, x)
+	for _, x := range e.values {
+		y := f(x)
 		if math.IsNaN(y - y) {
 			err := ErrOverflow
 			if math.IsNaN(y) {

@@ -68,6 +68,7 @@ func TestDomains(t *testing.T) {
 		{sym(1, 2, 2, 1), ErrDomain, ErrDomain},
 		{sym(0, 0, 0, 1), nil, ErrDomain},
 		{mattest.Sym(7, func(i, j int) float64 { return float64((i + 1) * (j + 1)) }), nil, ErrDomain},
+		{sym(1, 1e-17, 1e-17, 1e-40), nil, ErrDomain},
 		{sym(1e-40, 0, 0, 1), nil, nil},
 	} {
 		if err := e.Factorize(c.a); err != nil {

@@ -64,12 +64,22 @@ func (w *Workspace) denseFunction(sqrt bool) error {
 		return err
 	}
 	if !sqrt {
-		return w.spectral(&c.f, "exp", func(_ int, x float64) float64 { return exp(x) })
+		return w.spectral(&c.f, "exp", exp)
 	}
+	e.noise = 4 * epsilon * w.termSize() // the terms of M may have cancelled
 	if err := w.spectral(&c.f, "square root", e.sqrt); err != nil || w.inverse.rows == 0 {
 		return err
 	}
 	return w.spectral(&c.fInverse, "inverse square root", e.invSqrt)
+}
+
+// termSize returns the sum of the norms of M's terms.
+func (w *Workspace) termSize() float64 {
+	size := math.Abs(w.shift)
+	for i, square := range w.rowSquares(&w.z) {
+		size += math.Abs(w.rowWeights[i]) * square
+	}
+	return size
 }
 
 func (w *Workspace) spectral(dst *matrix, name string, f function) error {

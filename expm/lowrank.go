@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/natgrad/natgrad/blas"
+	"github.com/natgrad/natgrad/internal/asm"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -17,6 +18,7 @@ type LowRank struct {
 
 	// Y is optional. Its rows are the B·zᵢ for the factor B being updated.
 	// Sampling has computed them already, and they are half of the update's work.
+	// A Y that is not finite is ignored.
 	Y *mat.Dense
 }
 
@@ -35,7 +37,8 @@ func (w *Workspace) RankK(dst *mat.SymDense, z *mat.Dense, weights []float64) er
 
 // MulExp sets B ← B·exp(M), for a B with d columns. The result is exact to
 // rounding. When k is well below d it takes O(k·d²) time and O(k·d) memory.
-// B must not share storage with Z or Y.
+// B must not share storage with Z or Y. It is not searched for NaN or overflow,
+// which would take another pass over it.
 func (w *Workspace) MulExp(b *mat.Dense, m LowRank) error {
 	w.load(&m)
 	w.target(b, m.Y, nil)
@@ -108,13 +111,19 @@ func (w *Workspace) check() error {
 	return nil
 }
 
+// finiteY reports whether the squares of Y are finite, which takes one quick pass.
+func (w *Workspace) finiteY() bool {
+	return w.y.rows == 0 || !math.IsNaN(w.set.MaxAbs(w.rowSquares(&w.y)))
+}
+
 // startSeries sets the series' X to the smaller of the k×k matrix WZZᵀ and the
 // d×d matrix ZᵀWZ. Apart from zeros they have the same eigenvalues, and for any f
 //
 //	f(ZᵀWZ) = f(0)·I + Zᵀ·g(WZZᵀ)·WZ,   where g(x) = (f(x) - f(0))/x.
 func (w *Workspace) startSeries() (lowRank bool) {
 	k, d, s := w.z.rows, w.z.cols, &w.series
-	lowRank = (10*k < 7*d || w.route&alwaysLowRank != 0) && w.route&alwaysDense == 0
+	productCost := func(n int) float64 { return float64(n) * float64(n) * float64(asm.Pad(n)) }
+	lowRank = (productCost(k) < 0.4*productCost(d) || w.route&alwaysLowRank != 0) && w.route&alwaysDense == 0
 	if lowRank {
 		s.start(&w.kernels, k, false)
 		w.gemm(&s.x, 1, blas.NoTrans, &w.wz, blas.Trans, &w.z, 0)
@@ -126,16 +135,16 @@ func (w *Workspace) startSeries() (lowRank bool) {
 }
 
 // centre returns the a for which M = a·I + X. A dense X gives up its mean
-// eigenvalue, which shortens the series. A low-rank X whose terms are large and
-// cancel would lose accuracy in its powers, and gets NaN.
-func (w *Workspace) centre(lowRank bool) float64 {
+// eigenvalue, which shortens the series. A low-rank X whose terms are large beside
+// unit, and cancel, would lose accuracy in its powers. It gets NaN, as does a Y that is not finite.
+func (w *Workspace) centre(lowRank bool, unit float64) float64 {
 	x := &w.series.x
 	if lowRank {
 		size := 0.0
 		for i := range x.rows {
 			size += math.Abs(x.data[i*x.stride+i])
 		}
-		if size > 16*max(1, w.shift) {
+		if size > 16*unit || !w.finiteY() {
 			return math.NaN()
 		}
 		return w.shift
@@ -147,7 +156,7 @@ func (w *Workspace) centre(lowRank bool) float64 {
 
 // expBySeries applies exp(M) = eᵃ·exp(X), unless X is too large.
 func (w *Workspace) expBySeries(lowRank bool) bool {
-	a := w.centre(lowRank)
+	a := w.centre(lowRank, 1)
 	if !(math.Abs(a) < 700) {
 		return false
 	}
@@ -160,7 +169,7 @@ func (w *Workspace) expBySeries(lowRank bool) bool {
 
 // sqrtBySeries applies √M = √a·√(I + X/a) and its inverse, unless X/a is too large.
 func (w *Workspace) sqrtBySeries(lowRank bool) bool {
-	s, a := &w.series, w.centre(lowRank)
+	s, a := &w.series, w.centre(lowRank, w.shift)
 	if !(a > 0x1p-500 && a < 0x1p500) {
 		return false
 	}

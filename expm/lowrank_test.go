@@ -62,6 +62,29 @@ func TestSeriesAtEveryNorm(t *testing.T) {
 	}
 }
 
+// I - z·zᵀ for a unit z is singular, though rounding makes it look a little more or less.
+func TestProjectorsHaveARootAndNoInverse(t *testing.T) {
+	var w Workspace
+	for seed := range 100 {
+		z := mattest.Dense(mattest.Rand(seed), 1, 5)
+		m := LowRank{Shift: 1, Z: z, Weights: []float64{-1 / (z.Norm(2) * z.Norm(2))}}
+		b := mat.DenseCopyOf(z)
+		if root, inverse := w.MulSqrt(b, m, nil), w.MulSqrt(b, m, mat.DenseCopyOf(z)); root != nil || !errors.Is(inverse, ErrDomain) || b.Norm(2) > 1e-6 {
+			t.Fatalf("seed %d: %v and %v, leaving %v", seed, root, inverse, b)
+		}
+	}
+}
+
+func TestABadYIsIgnored(t *testing.T) {
+	var w Workspace
+	b, z := mat.NewDense(1, 9, nil), mat.NewDense(1, 9, nil)
+	b.Set(0, 0, 1)
+	z.Set(0, 0, 1)
+	if err := w.MulExp(b, LowRank{Z: z, Weights: []float64{0.1}, Y: mat.NewDense(1, 1, []float64{math.NaN()})}); err != nil || !(math.Abs(b.At(0, 0)-math.Exp(0.1)) < 1e-15) {
+		t.Errorf("got %v, %v", b, err)
+	}
+}
+
 func TestHardUpdates(t *testing.T) {
 	z := mat.NewDense(2, 4, []float64{1, 0, 0, 0, 1, 0, 0, 0})
 	for _, c := range []struct {

@@ -75,6 +75,18 @@ func (m *matrix) trace() (sum float64) {
 	return sum
 }
 
+// isDiagonal looks at the upper triangle.
+func (m *matrix) isDiagonal() bool {
+	for i := range m.rows {
+		for _, v := range m.row(i)[i+1:] {
+			if v != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // shift adds a multiple of the identity.
 func (m *matrix) shift(by float64) {
 	for i := range m.rows {

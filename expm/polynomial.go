@@ -76,7 +76,7 @@ func (w *Workspace) polynomial(a *matrix) (p polynomial, ok bool) {
 		p.squarings++
 		norm *= 2
 	}
-	return p, p.mean+norm < 700
+	return p, p.mean+norm < 700 && p.squarings <= maxSquarings
 }
 
 func (w *Workspace) rowSquares(m *matrix) []float64 {

@@ -55,12 +55,13 @@ func (o *Optimizer) Covariance() (*mat.SymDense, error) {
 		return nil, fmt.Errorf("%w: %s keeps no full covariance; use StdDevs", ErrUnsupported, o.method.Name())
 	}
 	b := factored.Factor().RawMatrix()
-	shape, c := mat.NewSymDense(b.Rows, nil), mat.NewSymDense(len(o.space.vars), nil)
-	o.config.Backend.Dsyrk(blas.Upper, blas.NoTrans, b.Rows, b.Cols, 1, b.Data, b.Stride, 0, shape.RawSymmetric().Data, b.Rows)
-	for p, i := range o.space.free[:o.space.gaussian()] {
-		for q := p; q < o.space.gaussian(); q++ {
-			j := o.space.free[q]
-			c.SetSym(i, j, o.Sigma()*o.space.vars[i].scale*shape.At(p, q)*(o.Sigma()*o.space.vars[j].scale))
+	shape, c := make([]float64, b.Rows*b.Rows), mat.NewSymDense(len(o.space.vars), nil)
+	o.config.Backend.Dsyrk(blas.Upper, blas.NoTrans, b.Rows, b.Cols, 1, b.Data, b.Stride, 0, shape, b.Rows)
+	free, vars, sigma, data := o.space.free[:o.space.gaussian()], o.space.vars, o.Sigma(), c.RawSymmetric().Data
+	for p, i := range free {
+		row := shape[p*b.Rows+p:]
+		for q, j := range free[p:] {
+			data[min(i, j)*len(vars)+max(i, j)] = sigma * vars[i].scale * row[q] * (sigma * vars[j].scale)
 		}
 	}
 	return c, nil

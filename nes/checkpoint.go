@@ -29,7 +29,7 @@ func (o *Optimizer) MarshalBinary() ([]byte, error) {
 
 // UnmarshalBinary restores a checkpoint into an optimizer built with the same
 // arguments. The search then goes on to identical bits. Limits such as MaxEvals,
-// and the fields for Run, may differ. After an error, o is unchanged.
+// the method's rates and the fields for Run may differ. After an error, o is unchanged.
 func (o *Optimizer) UnmarshalBinary(data []byte) error {
 	restored, err := o.decode(data)
 	if err == nil {
@@ -51,9 +51,13 @@ func (o *Optimizer) decode(data []byte) (*Optimizer, error) {
 	}
 	restored := *o
 	restored.stream, restored.bestX = stream{mt.New(o.space.set, 0)}, slices.Clone(o.bestX)
+	restored.history.mean = slices.Clone(o.history.mean)
 	c := Codec{data: data[len(magic):end], reading: true}
 	if restored.marshal(&c); len(c.data) > 0 {
 		c.fail("%d bytes follow its end", len(c.data))
+	}
+	if c.err == nil && len(restored.pending) == 0 { // wider limits may now allow a restart
+		c.err = restored.restartIfDue()
 	}
 	return &restored, c.err
 }

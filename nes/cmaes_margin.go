@@ -6,9 +6,14 @@ import "math"
 // vanishing, and from growing unless leaving has paid off.
 type margin struct {
 	Grid
-	alpha     float64 // the least chance
-	pi        float64 // the chance in the last generation
-	succeeded bool    // a parent of this generation left
+	alpha      float64 // the least chance
+	leastAtEnd float64 // the standard deviation that gives it from the last value
+	pi         float64 // the chance in the last generation
+	succeeded  bool    // a parent of this generation left
+}
+
+func newMargin(g Grid, alpha float64) margin {
+	return margin{Grid: g, alpha: alpha, leastAtEnd: g.Step / 2 / quantile(alpha), pi: maxTail}
 }
 
 // The range of a tail probability, in which its quantile is positive and finite.
@@ -54,8 +59,10 @@ func (g *margin) correct(mean, std float64) (float64, float64) {
 func (g *margin) atEnd(mean, std, threshold, side float64) (float64, float64) {
 	p := max(tail(math.Abs(mean-threshold)/std), g.alpha)
 	if !g.succeeded {
-		p = min(p, g.pi)
+		// Halving is our addition. The mean gets no pull from candidates that all
+		// round to the end, so steps that overshoot a nearby optimum would never shrink.
+		p, std = min(p, g.pi), std/2
 	}
-	g.pi, std = p, max(std, g.Step/2/quantile(g.alpha))
+	g.pi, std = p, max(std, g.leastAtEnd)
 	return threshold + side*std*quantile(p), std
 }

@@ -22,7 +22,7 @@ func (c CMAES) StartMixed(s Setup, grids []Grid, categories []int) (State, error
 	}
 	state := &mixed{cmaes: cma, choices: choices, mean: make([]float64, len(s.Mean)+len(categories)), moves: blas.NewDense(s.Population, max(1, len(grids)))}
 	for j, g := range grids {
-		state.margins = append(state.margins, margin{Grid: g, alpha: alpha, pi: maxTail})
+		state.margins = append(state.margins, newMargin(g, alpha))
 		cma.whitened.Set(1+j, state.column(j, len(grids)), 1)
 	}
 	return state, nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -86,11 +87,25 @@ func (e *evaluator) inParallel(workers int) error {
 	return e.err
 }
 
+// A workerFault is a runtime error with the stack that it happened on, which a
+// panic on another goroutine would not show. Other panic values pass as they are.
+type workerFault struct {
+	fault runtime.Error
+	stack []byte
+}
+
+func (f workerFault) Error() string { return fmt.Sprintf("%v\n\nin worker %s", f.fault, f.stack) }
+func (f workerFault) Unwrap() error { return f.fault }
+func (workerFault) RuntimeError()   {}
+
 func (e *evaluator) work() {
 	returned := false
 	defer func() {
 		if !returned {
 			value := recover()
+			if fault, ok := value.(runtime.Error); ok {
+				value = workerFault{fault, debug.Stack()}
+			}
 			e.failed.Store(true)
 			e.unwinding.Do(func() {
 				if e.unwind = runtime.Goexit; value != nil {

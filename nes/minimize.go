@@ -11,7 +11,7 @@ import (
 type Result struct {
 	X      []float64 // the best point evaluated
 	F      float64   // its value
-	Mean   []float64 // the final mean, to prefer when the objective is noisy
+	Mean   []float64 // the final mean of the best run, to prefer when the objective is noisy
 	Status Status
 
 	Evals, Generations, Restarts int
@@ -43,7 +43,7 @@ func (o *Optimizer) Run(ctx context.Context, objective func(ctx context.Context,
 	if err == nil {
 		err = o.search(&evaluator{ctx: ctx, objective: objective, Optimizer: o}, &saver)
 	}
-	r := Result{Mean: o.Mean(), Status: o.Status(), Evals: o.evals, Generations: o.generations, Restarts: o.Restarts()}
+	r := Result{Mean: o.finalMean(), Status: o.Status(), Evals: o.evals, Generations: o.generations, Restarts: o.Restarts()}
 	if r.X, r.F = o.Best(); r.Status == Running {
 		r.Status = Halted
 	}

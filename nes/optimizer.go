@@ -90,7 +90,7 @@ func New(method Method, config Config) (*Optimizer, error) {
 	if o.run, err = o.newRun(o.population, sigma); err != nil {
 		return nil, err
 	}
-	o.bestX = o.Mean()
+	o.bestX, o.history = o.Mean(), restartHistory{mean: o.Mean(), median: math.NaN()}
 	return o, nil
 }
 
@@ -116,7 +116,7 @@ func (o *Optimizer) newRun(population int, sigma float64) (*run, error) {
 	return &run{
 		state:   state,
 		watch:   newWatch(o, state, population),
-		ranking: Ranking{Order: make([]int, population), Values: make([]float64, population), keys: make([]int64, population)},
+		ranking: newRanking(population),
 		pending: make([]int, 0, population),
 		points:  asm.Grow(nil, population*len(o.space.vars)),
 	}, nil

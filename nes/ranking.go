@@ -3,7 +3,6 @@ package nes
 import (
 	"cmp"
 	"math"
-	"slices"
 )
 
 // A Ranking orders the candidates of a generation. It is valid during Update.
@@ -16,7 +15,12 @@ type Ranking struct {
 	// Injected is the number of leading candidates that came from outside.
 	Injected int
 
-	keys []int64
+	keys  []int64
+	spare []int
+}
+
+func newRanking(population int) Ranking {
+	return Ranking{Order: make([]int, population), Values: make([]float64, population), keys: make([]int64, population), spare: make([]int, population)}
 }
 
 // key maps values to integers in ranking order.
@@ -32,38 +36,61 @@ func key(f float64) int64 {
 // Compare orders two values as a Ranking does: it is negative if f is better than g.
 func Compare(f, g float64) int { return cmp.Compare(key(f), key(g)) }
 
-// countingLimit is the population up to which comparing all pairs, which needs
-// no branch, is faster than sorting.
-const countingLimit = 32
+// runLength is how many candidates are ordered by comparing all pairs.
+const runLength = 16
 
+// sort is a stable merge sort. Values arrive in random order, where a branch on
+// a comparison would be mispredicted half the time, so it has none.
 func (r *Ranking) sort() {
-	keys := r.keys
+	n := len(r.keys)
 	for i, f := range r.Values {
-		keys[i] = key(f)
+		r.keys[i] = key(f)
 	}
-	if len(keys) > countingLimit {
-		for i := range r.Order {
-			r.Order[i] = i
+	for from := 0; from < n; from += runLength {
+		orderRun(r.Order[from:], r.keys[from:min(from+runLength, n)], from)
+	}
+	for length := runLength; length < n; length *= 2 {
+		for from := 0; from < n; from += 2 * length {
+			mid, to := min(from+length, n), min(from+2*length, n)
+			merge(r.spare[from:to], r.Order[from:mid], r.Order[mid:to], r.keys)
 		}
-		slices.SortFunc(r.Order, func(i, j int) int { return cmp.Or(cmp.Compare(keys[i], keys[j]), i-j) })
-		return
+		r.Order, r.spare = r.spare, r.Order
 	}
-	var ranks [countingLimit]uint8
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// orderRun sets order to first plus the indices of keys, by ascending key.
+func orderRun(order []int, keys []int64, first int) {
+	var ranks [runLength]int
 	for i, k := range keys {
-		rank := uint8(i)
+		rank := i
 		for j, earlier := range keys[:i] {
-			var beaten uint8
-			if k < earlier {
-				beaten = 1
-			}
-			ranks[j%countingLimit] += beaten
+			beaten := count(k < earlier)
+			ranks[j] += beaten
 			rank -= beaten
 		}
 		ranks[i] = rank
 	}
 	for i := range keys {
-		r.Order[ranks[i]] = i
+		order[ranks[i]] = first + i
 	}
+}
+
+func merge(dst, a, b []int, keys []int64) {
+	i, j := 0, 0
+	for i < len(a) && j < len(b) {
+		fromB := count(keys[b[j]] < keys[a[i]])
+		dst[i+j] = a[i] + fromB*(b[j]-a[i])
+		i, j = i+1-fromB, j+fromB
+	}
+	copy(dst[i+j:], a[i:])
+	copy(dst[len(a)+j:], b[j:])
 }
 
 // Tied reports whether all values are equal.

@@ -1,6 +1,9 @@
 package nes
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Restarts is a policy for starting again when a run ends by its stop rules.
 // Each run starts from the first mean, and all share one budget.
@@ -29,6 +32,11 @@ type restartHistory struct {
 	inLarge                bool
 	startEvals             int // at the start of the current run
 	allowance              int // of a small run; 0 means no limit
+
+	// The final mean of the best finished run. Runs compete by the median of
+	// their last generation, which luck on a noisy objective hardly moves.
+	mean   []float64
+	median float64
 }
 
 // restartIfDue replaces a run that has ended, unless the search is over.
@@ -48,6 +56,9 @@ func (o *Optimizer) restartIfDue() error {
 	} else {
 		h.smallEvals += spent
 	}
+	if Compare(o.watch.median, h.median) <= 0 {
+		h.mean, h.median = o.Mean(), o.watch.median
+	}
 	h.count, h.startEvals, h.allowance = h.count+1, o.evals, 0
 	h.inLarge = o.config.Restarts == IPOP || h.smallEvals >= h.largeEvals
 
@@ -65,6 +76,14 @@ func (o *Optimizer) restartIfDue() error {
 		o.run, o.history = next, h
 	}
 	return err
+}
+
+// finalMean returns the mean of the best run, which may be the current one.
+func (o *Optimizer) finalMean() []float64 {
+	if Compare(o.history.median, o.watch.median) < 0 {
+		return slices.Clone(o.history.mean)
+	}
+	return o.Mean()
 }
 
 func (o *Optimizer) maxRestarts() int {
@@ -89,4 +108,6 @@ func (o *Optimizer) growth(doublings int) int {
 func (h *restartHistory) marshal(c *Codec) {
 	c.counts(&h.count, &h.large, &h.smallEvals, &h.largeEvals, &h.startEvals, &h.allowance)
 	c.Bool(&h.inLarge)
+	c.Float(&h.median)
+	c.Floats(h.mean)
 }

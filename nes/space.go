@@ -173,7 +173,7 @@ func (s *space) check(x []float64) error {
 		if !finite(x[i]) || x[i] < v.lower || x[i] > v.upper {
 			return fmt.Errorf("%w: entry %d is %v; want a finite number in [%v, %v]", ErrPoint, i, x[i], v.lower, v.upper)
 		}
-		if v.form != continuous && math.Abs(math.Remainder(x[i]-v.base(), v.step)) > gridTolerance*v.step {
+		if v.form != continuous && math.Abs(math.Remainder(x[i]-v.base(), v.step)) > gridTolerance*v.step+0x1p-50*(math.Abs(x[i])+math.Abs(v.base())) {
 			return fmt.Errorf("%w: entry %d is %v, which is no value of its kind, %v", ErrPoint, i, x[i], v.Kind)
 		}
 	}

@@ -136,6 +136,14 @@ func TestIntegerSearchStops(t *testing.T) {
 	}
 }
 
+func TestIntegersDoNotStickToABound(t *testing.T) {
+	config := nes.Config{Lower: all(0, 3), Upper: all(1e6, 3), Kinds: slices.Repeat([]nes.Kind{nes.Integer()}, 3)}
+	f := func(x []float64) float64 { return floats.Distance(x, all(20, 3), 2) }
+	if evals := evalsToTarget(t, f, nes.CMAES{}, config, 20); math.IsInf(evals[18], 1) {
+		t.Errorf("more than one seed fails: %v", evals)
+	}
+}
+
 func TestCandidatesHaveTheirKinds(t *testing.T) {
 	config := nes.Config{
 		Kinds: []nes.Kind{nes.Categorical(3), nes.Stepped(0.1), nes.Real(), nes.Integer(), nes.Integer(), nes.Categorical(4)},

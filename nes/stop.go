@@ -11,7 +11,7 @@ type StopRules struct {
 	// at most this fraction of their size. The default is 1e-13.
 	FlatValues float64
 	// TinySteps stops when every standard deviation is below this fraction of
-	// its first. The default is 1e-20, or Off if there is a Target.
+	// its first. The default is 1e-40, or Off if there is a Target.
 	TinySteps float64
 	// NoEffect stops when a step of this many standard deviations changes no
 	// coordinate of the mean. The default is 0.2.
@@ -32,7 +32,7 @@ type StopRules struct {
 
 // resolve fills in the defaults, and turns Off into NaN, which fails every comparison.
 func (r *StopRules) resolve(hasTarget bool) error {
-	tiny := 1e-20
+	tiny := 1e-40
 	if hasTarget {
 		tiny = math.NaN()
 	}

@@ -3,6 +3,7 @@ package nes_test
 import (
 	"errors"
 	"math"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -103,6 +104,7 @@ func TestDefaultsDoNotStopProgress(t *testing.T) {
 		config nes.Config
 	}{
 		"far start":       {ones, nes.Config{Mean: all(1e12, 3), Sigma: 1e12}},
+		"huge box":        {ones, nes.Config{Lower: all(-1e30, 3), Upper: all(1e30, 3)}},
 		"wide near start": {sphere, nes.Config{Mean: all(1e-3, 60), Sigma: 10}},
 		"long valley":     {testfunc.Rosenbrock, from(0, 40)},
 		"condition 1e20":  {testfunc.Rotated(func(x []float64) float64 { return x[0]*x[0] + 1e20*sphere(x[1:]) }, 5), from(1, 5)},
@@ -136,6 +138,20 @@ func TestRestarts(t *testing.T) {
 				}
 			}
 			return sizes
+		}
+		// A search that ends just after a restart still reports the mean that it had found.
+		config := from(3, 2)
+		config.Restarts, config.Checkpoint = nes.IPOP, filepath.Join(t.TempDir(), "run")
+		config.Callback = func(o *nes.Optimizer) bool { return o.Restarts() == 1 }
+		if r := minimize(t, sphere, method, config); sphere(r.Mean) > 1e-8 {
+			t.Errorf("the result's mean is %v", r.Mean)
+		}
+		// A finished search goes on when it may restart more often.
+		config.Callback = nil
+		for _, config.MaxRestarts = range []int{1, 2} {
+			if r := minimize(t, sphere, method, config); r.Restarts != config.MaxRestarts {
+				t.Errorf("%d restarts; want %d", r.Restarts, config.MaxRestarts)
+			}
 		}
 		if got := populations(nes.IPOP); !slices.Equal(got, []int{6, 12, 24, 48}) {
 			t.Errorf("IPOP ran the populations %v", got)

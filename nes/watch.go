@@ -32,6 +32,7 @@ type watch struct {
 	nanRun          int
 	sinceInspection int
 
+	median  float64 // of the last generation
 	level   float64 // the best value of the generation that began the flat stretch
 	flatRun int
 
@@ -48,7 +49,7 @@ func newWatch(o *Optimizer, state State, population int) watch {
 	w := watch{
 		rules: o.config.Stop, state: state, backend: o.config.Backend, sigma: o.space.sigma, ceiling: maxMagnitude,
 		window: 10 + (30*n+population-1)/population, period: 10, reals: o.space.reals, gaussian: o.space.gaussian(), stdDevs: make([]float64, n),
-		level: math.NaN(), record: inf, lowest: [2]float64{inf, inf},
+		median: math.NaN(), level: math.NaN(), record: inf, lowest: [2]float64{inf, inf},
 	}
 	for _, i := range o.space.free {
 		w.ceiling = min(w.ceiling, maxMagnitude/o.space.vars[i].scale)
@@ -85,7 +86,8 @@ func (w *watch) observe(r *Ranking) {
 	// An injected point may be the same every time, and says nothing of progress.
 	best := r.Values[r.Order[min(r.Injected, len(r.Order)-1)]]
 	w.observeFlat(best)
-	w.observeProgress(best, r.Values[r.Order[len(r.Order)/2]])
+	w.median = r.Values[r.Order[len(r.Order)/2]]
+	w.observeProgress(best, w.median)
 	if w.sinceInspection++; w.sinceInspection >= w.period && !w.frozen && w.gaussian > 0 {
 		w.sinceInspection = 0
 		w.inspect()
@@ -159,6 +161,7 @@ func (w *watch) marshal(c *Codec) {
 	w.status = Status(status)
 	c.Bool(&w.frozen)
 	c.counts(&w.generations, &w.nanRun, &w.sinceInspection, &w.flatRun, &w.recordAge, &w.inPeriod, &w.idlePeriods)
+	c.Float(&w.median)
 	c.Float(&w.level)
 	c.Float(&w.record)
 	c.Floats(w.sums[:])

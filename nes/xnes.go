@@ -11,6 +11,9 @@ import (
 // Wierstra and Schmidhuber, 2010). It samples m + σ·B·z and follows the natural
 // gradient in m, ln σ and the matrix logarithm of B.
 //
+// Its shape can collapse on a long slope, so give it a Sigma near the distance
+// to the optimum, and a population of at least 4.
+//
 // A zero rate means the paper's default, and [Off] freezes that parameter.
 type XNES struct {
 	EtaMu    float64 // of the mean; 1 by default

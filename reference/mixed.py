@@ -1,4 +1,7 @@
-"""CatCMA with Margin as published, with its separate diagonal matrix A."""
+"""CatCMA with Margin, with the paper's separate diagonal matrix A.
+
+Halving A at the end of a range, after a generation without success, is our addition.
+"""
 
 from typing import Any
 
@@ -61,6 +64,7 @@ class Mixed(CMAES):
             edge = k + (0.5 if k == low else -0.5)
             p = max(ALPHA, norm.sf(abs(self.m[i] - edge) / (s * self.a[i])))
             self.pi[j] = p if succeeded else min(p, self.pi[j])
+            self.a[i] /= 1 if succeeded else 2
             self.a[i] = max(self.a[i], 0.5 / (s * quantile(ALPHA)))
             self.m[i] = edge + np.sign(k - edge) * s * self.a[i] * quantile(self.pi[j])
             return

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/natgrad/natgrad/internal/figure"
@@ -33,6 +34,13 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 	if err := errors.Join(p.resolve(), checkPlot(*plot)); err != nil {
 		return err
 	}
+	if trace.path != "" && slices.Contains([]string{p.config.Checkpoint, *plot}, trace.path) || *plot != "" && *plot == p.config.Checkpoint {
+		return errors.New("--checkpoint, --trace and --plot need different files")
+	}
+	if err := trace.create(); err != nil {
+		return err
+	}
+	recorded := false
 	recorder := figure.Recorder{Objective: p.objective, Lower: p.config.Lower, Upper: p.config.Upper}
 
 	total := -1
@@ -49,16 +57,21 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 		}
 		if *plot != "" {
 			recorder.Record(o)
+			recorded = true
 		}
 		return !trace.record(o)
 	}
 	result, err := nes.Minimize(ctx, p.objective, p.method, p.config)
-	_ = bar.Finish()
+	if _ = bar.Finish(); result.Generations == 0 && result.Evals > 0 && trace.file != nil {
+		trace.err = trace.dropFrom(1)
+	}
 	if err = errors.Join(err, trace.close()); result.Evals == 0 && err != nil {
 		return err
 	}
-	if *plot != "" {
+	if recorded {
 		err = errors.Join(err, recorder.Save(*plot))
+	} else if *plot != "" {
+		err = errors.Join(err, errors.New("nothing to plot: the search was over, or ended within its first generation"))
 	}
 	if *asJSON {
 		return errors.Join(err, printJSON(stdout, result))

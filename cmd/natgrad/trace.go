@@ -18,17 +18,29 @@ const traceHeader = "generation,evals,restarts,best,sigma,min_std,max_std\n"
 // A trace writes a CSV row for each generation, if it has a path. Rows are not
 // buffered, so that the file is never behind a checkpoint.
 type trace struct {
-	path string
-	file *os.File
-	err  error
+	path    string
+	file    *os.File
+	started bool
+	err     error
+}
+
+// create opens the file, and keeps any rows until it is known where the search stands.
+func (t *trace) create() (err error) {
+	if t.path == "" {
+		return nil
+	}
+	if t.file, err = os.OpenFile(t.path, os.O_RDWR|os.O_CREATE, 0o666); err == nil {
+		_, err = t.file.WriteString(traceHeader)
+	}
+	return err
 }
 
 func (t *trace) record(o *nes.Optimizer) (ok bool) {
-	if t.path == "" {
+	if t.file == nil {
 		return true
 	}
-	if t.file == nil {
-		t.err = t.open(o.Generation())
+	if !t.started {
+		t.started, t.err = true, t.dropFrom(o.Generation())
 	}
 	if t.err == nil {
 		_, best := o.Best()
@@ -38,17 +50,8 @@ func (t *trace) record(o *nes.Optimizer) (ok bool) {
 	return t.err == nil
 }
 
-// open starts the file or, in a resumed search, keeps its rows from before this generation.
-func (t *trace) open(generation int) (err error) {
-	if generation == 1 {
-		if t.file, err = os.Create(t.path); err == nil {
-			_, err = t.file.WriteString(traceHeader)
-		}
-		return err
-	}
-	if t.file, err = os.OpenFile(t.path, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
-		return err
-	}
+// dropFrom keeps the rows of earlier generations, which a resumed search has.
+func (t *trace) dropFrom(generation int) error {
 	kept := int64(len(traceHeader))
 	lines := bufio.NewReader(io.NewSectionReader(t.file, kept, 1<<62))
 	for {
@@ -59,9 +62,8 @@ func (t *trace) open(generation int) (err error) {
 		}
 		kept += int64(len(line))
 	}
-	_, err = t.file.WriteString(traceHeader)
-	_, seekErr := t.file.Seek(kept, io.SeekStart)
-	return errors.Join(err, seekErr, t.file.Truncate(kept))
+	_, err := t.file.Seek(kept, io.SeekStart)
+	return errors.Join(err, t.file.Truncate(kept))
 }
 
 func (t *trace) close() error {

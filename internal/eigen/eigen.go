@@ -89,7 +89,7 @@ func Work(n int, vectors bool) int {
 func (s *Solver) Solve(n int, a []float64, lda int, values, vectors []float64, ldv int, work []float64) error {
 	free := arena(work)
 	reflectors := free.matrix(n)
-	unit, err := s.scaledCopy(n, reflectors, matrix{a, lda})
+	unit, err := ScaledCopy(s.Set, n, reflectors.data, reflectors.stride, a, lda)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func identity(n int) (*mat.Dense, matrix) {
 func TestScaledCopyIsExact(t *testing.T) {
 	free := dirtyWork(2, false)
 	dst := free.matrix(2)
-	unit, err := newSolver(asm.Available()[0], Tuned(2)).scaledCopy(2, dst, matrix{[]float64{3, -12, math.NaN(), 1}, 2})
+	unit, err := ScaledCopy(asm.Available()[0], 2, dst.data, dst.stride, []float64{3, -12, math.NaN(), 1}, 2)
 	if got := slices.Concat(dst.from(0, 0)[:3], dst.from(1, 0)[:3]); err != nil || unit != 8 || !slices.Equal(got, []float64{0.375, -1.5, 0, -1.5, 0.125, 0}) {
 		t.Errorf("got %v in units of %v, %v", got, unit, err)
 	}
@@ -35,7 +35,7 @@ func TestReductionIsASimilarity(t *testing.T) {
 		for n := 1; n < 30; n++ {
 			s, rng, free := newSolver(set, Tuning{Block: 1 + n%5}), mattest.Rand(n), dirtyWork(n, true)
 			a, reflectors := mattest.Sym(n, func(int, int) float64 { return rng.NormFloat64() }), free.matrix(n)
-			unit, err := s.scaledCopy(n, reflectors, matrix{a.RawSymmetric().Data, n})
+			unit, err := ScaledCopy(set, n, reflectors.data, reflectors.stride, a.RawSymmetric().Data, n)
 			d, e, tau := free.take(n), free.take(n), free.take(n)
 			s.tridiagonalize(n, reflectors, d, e, tau, free)
 			q, view := identity(n)

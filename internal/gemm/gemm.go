@@ -61,7 +61,7 @@ func (e Engine) Run(p *Product) {
 		p.scaleC(set)
 	default:
 		plan := p.plan(shape)
-		if threads := e.threads(p); threads > 1 {
+		if threads := e.threads(p, plan.pack); threads > 1 {
 			p.inParallel(set, plan, threads)
 		} else {
 			p.multiply(set, plan, span{0, p.M}, span{0, p.N})

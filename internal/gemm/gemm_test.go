@@ -39,7 +39,7 @@ func TestThreadsGiveIdenticalBits(t *testing.T) {
 func TestThreadLimits(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
 	for _, c := range []struct{ n, limit, want int }{{32, 0, 1}, {128, 0, 1}, {2000, 0, 64}, {2000, 3, 3}, {2000, 1, 1}, {2000, 99, 64}} {
-		if got := (Engine{Threads: c.limit}).threads(&Product{M: c.n, N: c.n, K: c.n}); got != c.want {
+		if got := (Engine{Threads: c.limit}).threads(&Product{M: c.n, N: c.n, K: c.n}, true); got != c.want {
 			t.Errorf("order %d with the limit %d uses %d threads; want %d", c.n, c.limit, got, c.want)
 		}
 	}

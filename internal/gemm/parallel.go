@@ -13,9 +13,12 @@ import (
 const flopsPerThread = 5e6
 
 // threads returns how many threads p should use.
-func (e Engine) threads(p *Product) int {
+func (e Engine) threads(p *Product, packed bool) int {
 	work := 2 * float64(p.M) * float64(p.N) * float64(p.K) / flopsPerThread
 	if p.Part != Full {
+		work /= 2
+	}
+	if packed { // one strip each, so a helper that wakes late holds up the end
 		work /= 2
 	}
 	if work < 2 || e.Threads == 1 {
@@ -32,80 +35,90 @@ func (e Engine) threads(p *Product) int {
 // strip, so the result has the same bits however the strips are shared out.
 type team struct {
 	Product
-	set           asm.Set
-	plan          plan
-	byRows        bool
-	strips        int
-	callerInFront bool
+	set    asm.Set
+	plan   plan
+	byRows bool
+	strips int32
 
-	claimed     atomic.Int32
-	front, back atomic.Int32
-	helping     atomic.Int32
-	help        func() // bound once, so that starting it allocates nothing
+	claimed, finished atomic.Int32
+	back              atomic.Int32 // the last strip that a helper has taken
+	members           atomic.Int32
+	help              func() // bound once, so that starting it allocates nothing
 }
 
-var teams = sync.Pool{New: func() any {
+var teams sync.Pool
+
+func newTeam() *team {
+	if t, ok := teams.Get().(*team); ok {
+		return t
+	}
 	t := new(team)
 	t.help = func() {
-		t.work(!t.callerInFront)
-		t.helping.Add(-1)
+		for t.claimed.Add(1) <= t.strips {
+			t.compute(t.back.Add(-1))
+		}
+		t.leave()
 	}
 	return t
-}}
+}
 
+// inParallel waits only for strips that a helper has begun. On a busy machine
+// the caller computes them all, and a helper that starts later just leaves.
 func (p *Product) inParallel(set asm.Set, plan plan, threads int) {
-	t := teams.Get().(*team)
+	t := newTeam()
 	t.Product, t.set, t.plan = *p, set, plan
 	// Strips of rows would each pack all of B, so those of columns come first.
-	t.byRows, t.strips = p.M > 2*p.N || !plan.pack && p.M >= p.N, threads
+	t.byRows, t.strips = p.M > 2*p.N || !plan.pack && p.M >= p.N, int32(threads)
 	if !plan.pack { // small strips let the caller go on while the helpers wake
 		t.strips *= 12
 	}
-	t.callerInFront = !t.callerInFront
 	t.claimed.Store(0)
-	t.front.Store(0)
-	t.back.Store(int32(t.strips))
-	t.helping.Store(int32(threads - 1))
+	t.finished.Store(0)
+	t.back.Store(t.strips)
+	t.members.Store(int32(threads))
 	for range threads - 1 {
 		go t.help()
 	}
-	// An idle thread waits 50 µs before it takes the newest goroutine from this
-	// one, but takes a goroutine that has yielded at once. The caller and its
-	// helper therefore swap processors, and swap ends to keep their caches.
-	runtime.Gosched()
-	t.work(t.callerInFront)
+	go func() {}() // the scheduler holds the newest goroutine back for this thread
+
+	// Working from opposite ends, the same data tends to meet the same cache in the next product.
+	for i := int32(0); t.claimed.Add(1) <= t.strips; i++ {
+		t.compute(i)
+	}
 	// What is left is at most one strip each, and waking from sleep can take longer.
-	for t.helping.Load() > 0 {
-		runtime.Gosched()
+	for spins := 0; t.finished.Load() < t.strips; spins++ {
+		if spins > patience {
+			runtime.Gosched()
+		}
 	}
 	t.Product = Product{}
-	teams.Put(t)
+	t.leave()
 }
 
-// work computes strips until none is left. The caller takes them from one end,
-// and the helpers from the other.
-func (t *team) work(fromFront bool) {
-	for int(t.claimed.Add(1)) <= t.strips {
-		var i int
-		if fromFront {
-			i = int(t.front.Add(1)) - 1
-		} else {
-			i = int(t.back.Add(-1))
-		}
-		rows, cols := span{0, t.M}, span{0, t.N}
-		if t.byRows {
-			rows = span{t.cut(i, t.M), t.cut(i+1, t.M)}
-		} else {
-			cols = span{t.cut(i, t.N), t.cut(i+1, t.N)}
-		}
-		if rows.len() > 0 && cols.len() > 0 {
-			t.multiply(t.set, t.plan, rows, cols)
-		}
+// patience is about a millisecond of spinning.
+const patience = 1 << 21
+
+func (t *team) leave() {
+	if t.members.Add(-1) == 0 {
+		teams.Put(t)
 	}
+}
+
+func (t *team) compute(strip int32) {
+	rows, cols := span{0, t.M}, span{0, t.N}
+	if t.byRows {
+		rows = span{t.cut(strip, t.M), t.cut(strip+1, t.M)}
+	} else {
+		cols = span{t.cut(strip, t.N), t.cut(strip+1, t.N)}
+	}
+	if rows.len() > 0 && cols.len() > 0 {
+		t.multiply(t.set, t.plan, rows, cols)
+	}
+	t.finished.Add(1)
 }
 
 // cut returns the start of strip i along a side of length n, for strips of equal area.
-func (t *team) cut(i, n int) int {
+func (t *team) cut(i int32, n int) int {
 	share := float64(i) / float64(t.strips)
 	switch {
 	case t.Part == Full:

@@ -4,6 +4,7 @@ package gonumopt
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/natgrad/natgrad/nes"
 	"gonum.org/v1/gonum/optimize"
@@ -50,6 +51,9 @@ func (m *Method) Run(operation chan<- optimize.Task, result <-chan optimize.Task
 	config := m.config
 	config.Mean = tasks[0].X
 	e := exchange{operation: operation, result: result, tasks: tasks, best: optimize.Location{F: math.Inf(1)}}
+	if first := tasks[0]; first.Op&optimize.FuncEvaluation != 0 && first.F < e.best.F { // from Settings.InitValues
+		e.best.X, e.best.F, e.improved = slices.Clone(first.X), first.F, true
+	}
 	opt, err := nes.New(m.method, config)
 	for idle := 0; err == nil && opt.Status() == nes.Running; {
 		values, ok := e.evaluate(opt.Ask())

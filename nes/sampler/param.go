@@ -18,6 +18,9 @@ type param struct {
 	choices   string // quoted, if categorical
 }
 
+// maxInt is the largest float64 that converts back to an int64.
+const maxInt = 1<<63 - 1024
+
 func newParam(name string, distribution any) (param, error) {
 	p, stepped := param{name: name}, true
 	switch d := distribution.(type) {
@@ -28,9 +31,9 @@ func newParam(name string, distribution any) (param, error) {
 	case goptuna.DiscreteUniformDistribution:
 		p.low, p.high, p.step = d.Low, d.High, d.Q
 	case goptuna.IntUniformDistribution:
-		p.low, p.high, p.step = float64(d.Low), float64(d.High), 1
+		p.low, p.high, p.step = float64(d.Low), min(float64(d.High), maxInt), 1
 	case goptuna.StepIntUniformDistribution:
-		p.low, p.high, p.step = float64(d.Low), float64(d.High), float64(d.Step)
+		p.low, p.high, p.step = float64(d.Low), min(float64(d.High), maxInt), float64(d.Step)
 	case goptuna.CategoricalDistribution:
 		p.high, p.step, p.choices = float64(len(d.Choices)-1), 1, fmt.Sprintf("%+q", d.Choices)
 	default:
