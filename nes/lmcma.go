@@ -54,40 +54,54 @@ type lmCMA struct {
 	success  float64
 }
 
+// Sample computes A·z for each pair from its newest paths alone. Unrolled, the
+// recursion y ← a·y + bⱼ·(vⱼᵀz)·pⱼ over c paths is
+//
+//	y = aᶜ·z + Σ a^(newer paths)·bⱼ·(vⱼᵀz)·pⱼ.
 func (s *lmCMA) Sample() {
-	s.drawSigns()
+	if s.signs() {
+		s.rand.Uniforms(s.bits)
+	} else {
+		s.rand.Normals(s.y)
+	}
 	s.rand.Normals(s.xi)
 	// The first pair looks ten times as far back as the others, so it goes alone.
-	s.applyFactor(0, 1, 40)
-	s.applyFactor(1, len(s.differences), 4)
+	s.samplePairs(0, 1, 40)
+	s.samplePairs(1, len(s.differences), 4)
 }
 
-// drawSigns fills y with ±1, from 32 bits of each uniform. One or two
-// dimensions have too few sign patterns, and get normals.
-func (s *lmCMA) drawSigns() {
-	if len(s.m) <= 2 {
-		s.rand.Normals(s.y)
+// signs reports whether z is made of ±1. One or two dimensions have too few such patterns.
+func (s *lmCMA) signs() bool { return len(s.m) > 2 }
+
+// startPair sets row i of y to scale·z, taking 32 signs from each uniform.
+func (s *lmCMA) startPair(i int, scale float64) {
+	row := s.y.RawRowView(i)
+	if !s.signs() {
+		s.backend.Scale(row, scale, row)
 		return
 	}
-	s.rand.Uniforms(s.bits)
-	for i := range s.differences {
-		row := s.y.RawRowView(i)
-		for k, u := range s.bits.RawRowView(i) {
-			bits, signs := uint64(int64(u*(1<<32))), row[32*k:min(32*k+32, len(row))]
-			for j := range signs {
-				signs[j], bits = math.Float64frombits(math.Float64bits(1)|bits<<63), bits>>1
-			}
+	var patterns [16][4]float64
+	for bits := range patterns {
+		for j := range 4 {
+			patterns[bits][j] = scale * float64(1-2*(bits>>j&1))
 		}
+	}
+	for _, u := range s.bits.RawRowView(i) {
+		bits, end := int64(u*(1<<32)), max(0, len(row)-32)
+		for ; len(row) >= end+4; row, bits = row[4:], bits>>4 {
+			*(*[4]float64)(row) = patterns[bits&15]
+		}
+		copy(row[:len(row)-end], patterns[bits&15][:])
 	}
 }
 
-// applyFactor turns the rows from ≤ i < to of y from z into A·z, where each
-// uses the newest ⌈reach·|ξ|⌉ paths: y ← a·y + bⱼ·(vⱼᵀz)·pⱼ, from older to newer.
-func (s *lmCMA) applyFactor(from, to int, reach float64) {
+// samplePairs completes the rows from ≤ i < to of y, each from ⌈reach·|ξ|⌉ paths.
+func (s *lmCMA) samplePairs(from, to int, reach float64) {
 	depth := func(i int) int { return min(s.count, int(math.Ceil(reach*math.Abs(s.xi.At(i, 0))))) }
 	deepest := 0
 	for i := from; i < to; i++ {
 		deepest = max(deepest, depth(i))
+		s.startPair(i, s.decay[depth(i)])
 	}
 	if deepest == 0 {
 		return
@@ -96,13 +110,11 @@ func (s *lmCMA) applyFactor(from, to int, reach float64) {
 	oldest, overlaps := s.count-deepest, reshape(s.overlaps, to-from, deepest)
 	s.product(overlaps, 1, blas.NoTrans, view(&y, s.y, from, to), blas.Trans, view(&saved, s.v, oldest, s.count), 0)
 	for i := from; i < to; i++ {
-		row, decay, unused := overlaps.RawRowView(i-from), 1.0, deepest-depth(i)
-		for j := deepest - 1; j >= unused; j-- {
-			row[j] *= decay * s.b[oldest+j]
-			decay *= s.a
+		row, c := overlaps.RawRowView(i-from), depth(i)
+		clear(row[:deepest-c])
+		for j := deepest - c; j < deepest; j++ {
+			row[j] *= s.decay[deepest-1-j] * s.b[oldest+j] / s.decay[c]
 		}
-		clear(row[:unused])
-		s.backend.Scale(s.y.RawRowView(i), decay, s.y.RawRowView(i))
 	}
 	s.product(&y, 1, blas.NoTrans, overlaps, blas.NoTrans, view(&saved, s.p, oldest, s.count), 1)
 }

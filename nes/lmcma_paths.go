@@ -13,6 +13,7 @@ import (
 type paths struct {
 	kernels *blas.Backend
 	c1, a   float64
+	decay   []float64 // the powers of a
 	count   int
 	stamps  []int
 	p, v    *mat.Dense // vⱼ = A⁻¹·pⱼ for the A of the older paths
@@ -22,8 +23,12 @@ type paths struct {
 
 func newPaths(backend *blas.Backend, memory, n int) paths {
 	c1 := 1 / (10 * math.Log(float64(n+1)))
+	decay := make([]float64, memory+1)
+	for j := range decay {
+		decay[j] = math.Pow(1-c1, float64(j)/2)
+	}
 	return paths{
-		kernels: backend, c1: c1, a: math.Sqrt(1 - c1), stamps: make([]int, memory),
+		decay: decay, kernels: backend, c1: c1, a: math.Sqrt(1 - c1), stamps: make([]int, memory),
 		p: blas.NewDense(memory, n), v: blas.NewDense(memory, n),
 		b: make([]float64, memory), e: make([]float64, memory), shares: make([]float64, memory),
 	}
@@ -58,7 +63,7 @@ func (s *paths) save(path []float64, stamp int) {
 // paths. The divisions by a are made first.
 func (s *paths) whiten(j int) {
 	v := s.v.RawRowView(j)
-	s.kernels.Scale(v, math.Pow(s.a, -float64(j)), s.p.RawRowView(j))
+	s.kernels.Scale(v, 1/s.decay[j], s.p.RawRowView(j))
 	for l := range j {
 		older := s.v.RawRowView(l)
 		s.kernels.Axpy(-s.a*s.e[l]*s.kernels.Dot(older, v), older, v)

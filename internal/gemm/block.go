@@ -33,8 +33,11 @@ func (b *block) inPlace(p *Product, rows, cols span, k int) {
 		b.M = min(shape.TileRows, rows.to-i)
 		b.pointAtA(p, i, k)
 		cols := p.Part.reach(span{i, i + b.M}, cols)
-		for j := cols.from; j < cols.to; j += shape.TileCols {
+		for j := cols.from; j < cols.to; j += b.N {
 			b.N, b.B = min(shape.TileCols, cols.to-j), p.B[k*p.Ldb+j:]
+			if rest := cols.to - j - b.N; rest > 0 && rest <= shape.Lanes && b.N > 2*shape.Lanes {
+				b.N -= shape.Lanes // a tile one vector wide would wait for its loads
+			}
 			b.outer(p, i, j)
 		}
 	}

@@ -13,6 +13,7 @@ type plan struct {
 // Block sizes, in elements.
 const (
 	l1Block     = 4096  // a block that stays in the first-level cache
+	smallBlock  = 12288 // a B that is read in place as fast as it is packed
 	l2Block     = 61440 // a block of B that stays in the second-level cache
 	packedDepth = 320
 	dotDepth    = 384 // DotCols rows this long stay in the first-level cache
@@ -24,7 +25,7 @@ func (p *Product) plan(shape *asm.Shape) plan {
 	switch {
 	case p.TransB && !p.TransA && (p.M < 8 || p.M*p.N <= 128 || min(p.M, p.N) <= skinny && p.K >= 2*p.M):
 		return plan{dots: true, depth: even(p.K, dotDepth), width: p.N}
-	case !p.TransB && p.K*p.N <= l1Block:
+	case !p.TransB && p.K*p.N <= smallBlock:
 		return plan{depth: p.K, width: p.N}
 	case !p.TransB && p.K <= skinny && p.M > skinny:
 		return plan{depth: p.K, width: panels(even(p.N, l2Block/skinny), shape)}

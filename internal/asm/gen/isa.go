@@ -79,7 +79,6 @@ type isa interface {
 	move(dst, src reg)
 	integer(o op, dst, src reg) // dst ← dst o src
 	branch(a reg, c cond, b reg, label string)
-	prefetch(m mem)
 	ret()
 
 	// setPartial makes partial accesses cover the first n lanes, 0 < n < lanes.
