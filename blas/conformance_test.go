@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -174,13 +175,15 @@ func TestEigh(t *testing.T) {
 }
 
 func TestOneBackendServesManyGoroutines(t *testing.T) {
-	a := mattest.Rotated(mattest.Rand(1), mattest.Normals(mattest.Rand(2), 300-mattest.IfShort(200)))
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	rng := mattest.Rand(1)
+	a := mattest.Sym(650-mattest.IfShort(320), func(int, int) float64 { return rng.NormFloat64() })
 	_, want, err := eigh(blas.Native().WithThreads(1), a)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var group sync.WaitGroup
-	for i := range 6 {
+	for i := range 3 {
 		group.Add(1)
 		go func() {
 			defer group.Done()

@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/natgrad/natgrad/internal/asm"
+	"github.com/natgrad/natgrad/internal/crew"
 	"github.com/natgrad/natgrad/internal/gemm"
 )
 
@@ -26,12 +27,13 @@ const roundoff = 0x1p-53
 // matrices down every path.
 type Tuning struct {
 	Leaf  int // the largest tridiagonal block that QR iteration solves, at least 1
+	Band  int // the order from which the reduction cuts its passes into bands
 	Block int // the reflectors that the back-transformation applies at once
 }
 
 // Tuned returns the fastest thresholds for order n.
 func Tuned(n int) Tuning {
-	t := Tuning{Leaf: 8, Block: 8}
+	t := Tuning{Leaf: 8, Band: 320, Block: 8}
 	switch {
 	case n > 384:
 		t.Block = 48
@@ -70,6 +72,9 @@ func (a *arena) matrix(n int) matrix {
 	return matrix{a.take(asm.Pad(n) * asm.Stride(n)), asm.Stride(n)}
 }
 
+// rowsPerThread is the order that gives one more thread enough to do.
+const rowsPerThread = 160
+
 // scratchVectors is the number of vectors that the stages take besides their matrices.
 const scratchVectors = 24
 
@@ -86,7 +91,9 @@ func Work(n int, vectors bool) int {
 // upper triangle is in a. Unless vectors is nil, its rows become the
 // eigenvectors; it may be a. work holds Work(n, vectors != nil) values.
 // On ErrNotFinite and ErrOverflow, values and vectors are untouched.
-func (s *Solver) Solve(n int, a []float64, lda int, values, vectors []float64, ldv int, work []float64) error {
+func (s Solver) Solve(n int, a []float64, lda int, values, vectors []float64, ldv int, work []float64) error {
+	s.Crew = crew.Gather(s.Limit(n / rowsPerThread))
+	defer s.Crew.Dismiss()
 	free := arena(work)
 	reflectors := free.matrix(n)
 	unit, err := ScaledCopy(s.Set, n, reflectors.data, reflectors.stride, a, lda)

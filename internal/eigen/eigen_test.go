@@ -60,7 +60,7 @@ func TestCatalogue(t *testing.T) {
 	for _, kind := range mattest.Catalogue() {
 		for _, n := range sizes {
 			a := kind.New(mattest.Rand(n), n)
-			sets, tunings, scales := asm.Available(), []Tuning{Tuned(n), {Leaf: 1, Block: 3}}, []float64{1, 1e300, 1e-300}
+			sets, tunings, scales := asm.Available(), []Tuning{Tuned(n), {Leaf: 1, Band: 5, Block: 3}}, []float64{1, 1e300, 1e-300}
 			if n > 129 {
 				sets, tunings = sets[:1], tunings[:1]
 			}

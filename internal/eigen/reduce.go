@@ -10,17 +10,21 @@ import (
 // and far enough above underflow to divide by.
 const negligibleSquare = 1e-200
 
-// passRows bounds the work of one kernel call.
-const passRows = 256
-
 // tridiagonalize reduces a to diagonal d and off-diagonal e by reflections
 // I - tau[k]·uₖ·uₖᵀ, from the last row up. uₖ has k entries and replaces row k.
 //
 // Each reflection's rank-2 update waits for the next one's matrix-vector
 // product, so that a step reads and writes the matrix once.
 func (s *Solver) tridiagonalize(n int, a matrix, d, e, tau []float64, free arena) {
-	set := s.Set
-	w, y := free.take(n), free.take(n)
+	set, w, p := s.Set, free.take(n), passes.Get().(*pass)
+	defer func() {
+		*p = pass{}
+		passes.Put(p)
+	}()
+	p.set, p.a, p.w = set, a, w
+	for i := range p.parts {
+		p.parts[i] = free.take(n)
+	}
 	clear(w)
 	v, pending := w, false // the waiting update is -v·wᵀ - w·vᵀ
 	for k := n - 1; k >= 0; k-- {
@@ -42,15 +46,13 @@ func (s *Solver) tridiagonalize(n int, a matrix, d, e, tau []float64, free arena
 
 		// The pass may take in row k, which the update must now leave alone.
 		v[k], w[k] = 0, 0
-		clear(y[:len(u)])
-		for from := 0; from < k; from += passRows {
-			set.UpdateMultiply(from, min(from+passRows, (k+3)&^3), a.data, a.stride, v, w, u, y)
-		}
+		p.k, p.v, p.u = k, v, u
+		y := p.run(s)
 		v[k] = pivot
 
 		// w = p - (tau/2)·(pᵀu)·u for p = tau·A·u.
 		set.Axpy(-tau[k]/2*set.Dot(u, y), u, y)
-		set.Scale(tau[k], y[:len(u)], w)
+		set.Scale(tau[k], y, w)
 		clear(w[k:len(u)])
 		v, pending = u, tau[k] != 0
 	}

@@ -33,7 +33,7 @@ func TestScaledCopyIsExact(t *testing.T) {
 func TestReductionIsASimilarity(t *testing.T) {
 	for _, set := range asm.Available() {
 		for n := 1; n < 30; n++ {
-			s, rng, free := newSolver(set, Tuning{Block: 1 + n%5}), mattest.Rand(n), dirtyWork(n, true)
+			s, rng, free := newSolver(set, Tuning{Band: 3 + n%7, Block: 1 + n%5}), mattest.Rand(n), dirtyWork(n, true)
 			a, reflectors := mattest.Sym(n, func(int, int) float64 { return rng.NormFloat64() }), free.matrix(n)
 			unit, err := ScaledCopy(set, n, reflectors.data, reflectors.stride, a.RawSymmetric().Data, n)
 			d, e, tau := free.take(n), free.take(n), free.take(n)

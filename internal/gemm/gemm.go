@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/natgrad/natgrad/internal/asm"
+	"github.com/natgrad/natgrad/internal/crew"
 )
 
 // Part says which entries of C a product computes. It touches no others.
@@ -49,7 +50,8 @@ func (p *Product) Block(i, j, m, n int) Product {
 // An Engine is the kernels and threads that products run on.
 type Engine struct {
 	Set     asm.Set
-	Threads int // the most to use; 0 leaves the limit to GOMAXPROCS
+	Threads int        // the most to use; 0 leaves the limit to GOMAXPROCS
+	Crew    *crew.Crew // if not nil, the threads for a series of products
 }
 
 // Run computes p.
@@ -61,8 +63,8 @@ func (e Engine) Run(p *Product) {
 		p.scaleC(set)
 	default:
 		plan := p.plan(shape)
-		if threads := e.threads(p, plan.pack); threads > 1 {
-			p.inParallel(set, plan, threads)
+		if threads := e.threads(p); threads > 1 {
+			e.inParallel(p, plan, threads)
 		} else {
 			p.multiply(set, plan, span{0, p.M}, span{0, p.N})
 		}

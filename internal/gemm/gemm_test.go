@@ -25,10 +25,10 @@ func TestThreadsGiveIdenticalBits(t *testing.T) {
 				if p.Part != Full && p.M != p.N {
 					continue
 				}
-				Engine{set, 1}.Run(&p)
+				Engine{Set: set, Threads: 1}.Run(&p)
 				want, threads := p.C, 2+variant%5
 				p.C = slices.Clone(c)
-				if p.inParallel(set, p.plan(set.Shape()), threads); !slices.Equal(p.C, want) {
+				if (Engine{Set: set}).inParallel(&p, p.plan(set.Shape()), threads); !slices.Equal(p.C, want) {
 					t.Errorf("%v, shape %v, variant %d: %d threads change the result", set, shape, variant, threads)
 				}
 			}
@@ -39,7 +39,7 @@ func TestThreadsGiveIdenticalBits(t *testing.T) {
 func TestThreadLimits(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
 	for _, c := range []struct{ n, limit, want int }{{32, 0, 1}, {128, 0, 1}, {2000, 0, 64}, {2000, 3, 3}, {2000, 1, 1}, {2000, 99, 64}} {
-		if got := (Engine{Threads: c.limit}).threads(&Product{M: c.n, N: c.n, K: c.n}, true); got != c.want {
+		if got := (Engine{Threads: c.limit}).threads(&Product{M: c.n, N: c.n, K: c.n}); got != c.want {
 			t.Errorf("order %d with the limit %d uses %d threads; want %d", c.n, c.limit, got, c.want)
 		}
 	}
