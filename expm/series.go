@@ -17,7 +17,7 @@ type expansion struct {
 }
 
 // A cut keeps count blocks of length terms each. That is exact to rounding if
-// the squares of the eigenvalues sum to at most reach.
+// the square of every eigenvalue is at most reach.
 type cut struct {
 	count, length int
 	reach         float64
@@ -52,7 +52,7 @@ func expansions(ratio func(j float64) float64) (e [2]expansion) {
 // small norm, by the method of Paterson and Stockmeyer.
 type series struct {
 	kernels
-	symmetric bool
+	symmetric bool      // and centred, to have no trace
 	spoiled   bool      // the padding may hold NaN
 	longest   int       // the block length at which a series costs as much as the spectral route
 	size      int       // of one matrix in the stack
@@ -104,6 +104,9 @@ func (s *series) product(c, a, b []float64, beta float64) {
 func (s *series) evaluate(e *expansion) bool {
 	s.product(s.root.data, s.x.data, s.x.data, 0)
 	squares, cuts := math.Abs(s.root.trace()), e.cuts
+	if s.symmetric { // X has no trace, so the other eigenvalues must balance the largest
+		squares -= squares / float64(s.x.rows)
+	}
 	for s.spoiled = math.IsNaN(squares - squares); !(squares <= cuts[0].reach); {
 		if cuts = cuts[1:]; len(cuts) == 0 || cuts[0].length > s.longest {
 			return false

@@ -131,7 +131,9 @@ func (s *cmaes) Update(r *Ranking) error {
 	if err := s.work.MulSqrt(s.b, expm.LowRank{Shift: a, Z: s.u, Weights: s.rates, Y: s.v}, s.whitened); err != nil {
 		return err
 	}
-	s.backend.Axpy(s.sigma, s.yMean, s.m)
+	for j, y := range s.yMean {
+		s.m[j] += s.sigma * y
+	}
 	s.sigma *= growth
 	s.capStdDevs()
 	return nil

@@ -30,7 +30,11 @@ func (g *normal) Marshal(c *Codec) {
 // place sets the rows of dst to m + steps ⊙ y, from row first of y on.
 func (g *normal) place(dst, y *mat.Dense, first int, steps []float64) {
 	var part mat.Dense
-	g.backend.Affine(dst, view(&part, y, first, first+dst.RawMatrix().Rows), steps, g.m)
+	count, _ := dst.Dims()
+	if all, _ := y.Dims(); count < all {
+		y = view(&part, y, first, first+count)
+	}
+	g.backend.Affine(dst, y, steps, g.m)
 }
 
 // combine sets dst ← alpha·Σ w[i]·(row i of a) + beta·dst.

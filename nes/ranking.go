@@ -67,18 +67,15 @@ func count(b bool) int {
 
 // orderRun sets order to first plus the indices of keys, by ascending key.
 func orderRun(order []int, keys []int64, first int) {
-	var ranks [runLength]int
 	for i, k := range keys {
-		rank := i
-		for j, earlier := range keys[:i] {
-			beaten := count(k < earlier)
-			ranks[j] += beaten
-			rank -= beaten
+		rank := 0
+		for _, earlier := range keys[:i] {
+			rank += count(earlier <= k)
 		}
-		ranks[i] = rank
-	}
-	for i := range keys {
-		order[ranks[i]] = first + i
+		for _, later := range keys[i+1:] {
+			rank += count(later < k)
+		}
+		order[rank] = first + i
 	}
 }
 
