@@ -249,7 +249,11 @@ func (o *Optimizer) update() error {
 			return fmt.Errorf("nes: %s: %w", o.method.Name(), err)
 		}
 	}
-	o.watch.observe(&o.ranking)
+	rival := math.Inf(1)
+	if o.history.count > 0 {
+		rival = o.bestF
+	}
+	o.watch.observe(&o.ranking, rival)
 	if len(o.space.free) == 0 {
 		o.watch.freeze(NoEffect)
 	}

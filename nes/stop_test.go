@@ -122,6 +122,19 @@ func TestDefaultsDoNotStopProgress(t *testing.T) {
 	}
 }
 
+// The first run has the optimum 0.5, and the second only 1.
+func TestARestartDoesNotPolishAWorseOptimum(t *testing.T) {
+	config := from(1, 5)
+	config.Restarts, config.MaxRestarts = nes.IPOP, 1
+	opt := newOptimizer(t, nes.CMAES{}, config)
+	for opt.Status() == nes.Running {
+		step(t, opt, func(x []float64) float64 { return 0.5*float64(1+opt.Restarts()) + sphere(x) }, 1)
+	}
+	if _, best := opt.Best(); best-0.5 > 1e-13 || sphere(opt.Mean()) < 1e-13 || sphere(opt.Mean()) > 1e-5 {
+		t.Errorf("the first run reached %v, and the second stopped %v above its optimum", best, sphere(opt.Mean()))
+	}
+}
+
 func TestRestarts(t *testing.T) {
 	for _, policy := range []nes.Restarts{nes.IPOP, nes.BIPOP} {
 		config := nes.Config{Mean: all(3, 5), Sigma: 2, Restarts: policy, Target: nes.Value(1e-8), MaxEvals: 1e6}

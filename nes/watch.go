@@ -74,8 +74,9 @@ func (w *watch) freeze(reason Status) {
 	w.stop(reason, true)
 }
 
-// observe takes in a finished generation.
-func (w *watch) observe(r *Ranking) {
+// observe takes in a finished generation. After a restart, rival is the best
+// value of all runs, and otherwise +Inf.
+func (w *watch) observe(r *Ranking, rival float64) {
 	w.generations++
 	if math.IsNaN(r.Values[r.Order[0]]) {
 		w.nanRun++
@@ -85,7 +86,7 @@ func (w *watch) observe(r *Ranking) {
 	w.nanRun = 0
 	// An injected point may be the same every time, and says nothing of progress.
 	best := r.Values[r.Order[min(r.Injected, len(r.Order)-1)]]
-	w.observeFlat(best)
+	w.observeFlat(best, rival)
 	w.median = r.Values[r.Order[len(r.Order)/2]]
 	w.observeProgress(best, w.median)
 	if w.sinceInspection++; w.sinceInspection >= w.period && !w.frozen && w.gaussian > 0 {
@@ -94,8 +95,13 @@ func (w *watch) observe(r *Ranking) {
 	}
 }
 
-func (w *watch) observeFlat(best float64) {
-	if best == w.level || finite(w.level) && math.Abs(best-w.level) <= w.rules.FlatValues*math.Abs(w.level) {
+// hopeless is the part of its lag behind the rival by which a restarted run must
+// still move. Polishing a worse local optimum would take a third of the budget.
+const hopeless = 1e-5
+
+func (w *watch) observeFlat(best, rival float64) {
+	change := math.Abs(best - w.level)
+	if best == w.level || finite(change) && (change <= w.rules.FlatValues*math.Abs(w.level) || finite(rival) && change <= hopeless*(best-rival)) {
 		w.flatRun++
 		w.stop(FlatValues, w.flatRun >= w.window && w.rules.FlatValues > 0)
 	} else {
