@@ -37,6 +37,16 @@ func (b *Backend) Affine(dst, a *mat.Dense, factor, shift []float64) {
 	}
 }
 
+// Pairs sets rows 2i and 2i+1 of dst to centre ± alpha·(row i of a), which turns
+// steps into mirrored candidates. dst must not overlap a.
+func (b *Backend) Pairs(dst, a *mat.Dense, alpha float64, centre []float64) {
+	from, to := a.RawMatrix(), dst.RawMatrix()
+	require(to.Rows == 2*from.Rows && to.Cols == from.Cols && len(centre) == from.Cols, badShape)
+	for i, rows := range asm.Bands(from.Rows, from.Cols) {
+		b.set().Pairs(rows, from.Cols, from.Data[i*from.Stride:], from.Stride, to.Data[2*i*to.Stride:], to.Stride, alpha, centre)
+	}
+}
+
 // RowSquares sets dst[i] to the squared length of row i of a.
 func (b *Backend) RowSquares(dst []float64, a *mat.Dense) {
 	m := a.RawMatrix()

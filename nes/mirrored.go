@@ -9,22 +9,32 @@ import (
 // odd population the last candidate has no twin.
 type mirrored struct {
 	normal
-	y     *mat.Dense
-	steps [2][]float64
+	y *mat.Dense
 }
 
 func newMirrored(s Setup) mirrored {
-	n := len(s.Mean)
-	return mirrored{newNormal(s), blas.NewDense((s.Population+1)/2, n), [2][]float64{make([]float64, n), make([]float64, n)}}
+	return mirrored{newNormal(s), blas.NewDense((s.Population+1)/2, len(s.Mean))}
 }
 
 func (g *mirrored) Candidates(dst *mat.Dense, first int) {
-	fillWith(g.steps[0], g.sigma)
-	fillWith(g.steps[1], -g.sigma)
-	var row mat.Dense
-	for i := range dst.RawMatrix().Rows {
-		g.place(view(&row, dst, i, i+1), g.y, (first+i)/2, g.steps[(first+i)%2])
+	count, _ := dst.Dims()
+	from, to := (first+1)/2, (first+count)/2 // the pairs that are wanted whole
+	if from < to {
+		var x, y mat.Dense
+		g.backend.Pairs(view(&x, dst, 2*from-first, 2*to-first), view(&y, g.y, from, to), g.sigma, g.m)
 	}
+	if first%2 == 1 {
+		g.single(dst.RawRowView(0), -g.sigma, from-1)
+	}
+	if (first+count)%2 == 1 {
+		g.single(dst.RawRowView(count-1), g.sigma, to)
+	}
+}
+
+// single sets x to one candidate of a pair.
+func (g *mirrored) single(x []float64, step float64, pair int) {
+	copy(x, g.m)
+	g.backend.Axpy(step, g.y.RawRowView(pair), x)
 }
 
 func (g *mirrored) Marshal(c *Codec) {

@@ -62,6 +62,11 @@ var cases = map[string]func(s Set, a *arena, m, n int){
 		w[a.IntN(m)] = 0
 		s.Moments(m, n, x, ldx, w, a.normals(n), a.normals(n))
 	},
+	"pairs": func(s Set, a *arena, m, n int) {
+		x, ldx := a.matrix(m, n)
+		y, ldy := a.matrix(2*m, n)
+		s.Pairs(m, n, x, ldx, y, ldy, 0.3, a.normals(n))
+	},
 	"transpose": func(s Set, a *arena, m, n int) {
 		x, ldx := a.matrix(m, n)
 		y, ldy := a.matrix(n, m)

@@ -2814,6 +2814,65 @@ L4:
 	VZEROUPPER
 	RET
 
+// func pairsAVX2(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64)
+TEXT ·pairsAVX2(SB), NOSPLIT, $0-112
+	VBROADCASTSD alpha+80(FP), Y0
+	MOVQ centre_base+88(FP), AX
+	MOVQ b_base+48(FP), BX
+	MOVQ ldb+72(FP), CX
+	SHLQ $3, CX
+	MOVQ a_base+16(FP), DX
+	MOVQ lda+40(FP), SI
+	SHLQ $3, SI
+	MOVQ n+8(FP), DI
+	MOVQ n+8(FP), R8
+	ANDQ $3, R8
+	SUBQ R8, DI
+	SHLQ $3, DI
+	MOVQ $-1, R9
+	MOVQ R8, R10
+	SHLQ $3, R10
+	BZHIQ R10, R9, R9
+	VMOVQ R9, X1
+	VPMOVSXBQ X1, Y1
+	MOVQ m+0(FP), R9
+L1:
+	MOVQ BX, R10
+	ADDQ CX, R10
+	MOVQ $0, R11
+	CMPQ R11, DI
+	JGE L2
+L3:
+	VMOVUPD 0(DX)(R11*1), Y2
+	VMOVUPD 0(AX)(R11*1), Y3
+	VMOVUPD 0(AX)(R11*1), Y4
+	VFMADD231PD Y2, Y0, Y3
+	VFNMADD231PD Y2, Y0, Y4
+	VMOVUPD Y3, 0(BX)(R11*1)
+	VMOVUPD Y4, 0(R10)(R11*1)
+	ADDQ $32, R11
+	CMPQ R11, DI
+	JLT L3
+L2:
+	CMPQ R8, $0
+	JEQ L4
+	VMASKMOVPD 0(DX)(R11*1), Y1, Y2
+	VMASKMOVPD 0(AX)(R11*1), Y1, Y3
+	VMASKMOVPD 0(AX)(R11*1), Y1, Y4
+	VFMADD231PD Y2, Y0, Y3
+	VFNMADD231PD Y2, Y0, Y4
+	VMASKMOVPD Y3, Y1, 0(BX)(R11*1)
+	VMASKMOVPD Y4, Y1, 0(R10)(R11*1)
+L4:
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ SI, DX
+	SUBQ $1, R9
+	CMPQ R9, $0
+	JGT L1
+	VZEROUPPER
+	RET
+
 // func rowSquaresAVX2(m, n int, a []float64, lda int, sums []float64)
 TEXT ·rowSquaresAVX2(SB), NOSPLIT, $0-72
 	MOVQ sums_base+48(FP), AX

@@ -6147,6 +6147,62 @@ L4:
 	VZEROUPPER
 	RET
 
+// func pairsAVX512(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64)
+TEXT ·pairsAVX512(SB), NOSPLIT, $0-112
+	VBROADCASTSD alpha+80(FP), Z0
+	MOVQ centre_base+88(FP), AX
+	MOVQ b_base+48(FP), BX
+	MOVQ ldb+72(FP), CX
+	SHLQ $3, CX
+	MOVQ a_base+16(FP), DX
+	MOVQ lda+40(FP), SI
+	SHLQ $3, SI
+	MOVQ n+8(FP), DI
+	MOVQ n+8(FP), R8
+	ANDQ $7, R8
+	SUBQ R8, DI
+	SHLQ $3, DI
+	MOVQ $-1, R9
+	BZHIQ R8, R9, R9
+	KMOVB R9, K1
+	MOVQ m+0(FP), R9
+L1:
+	MOVQ BX, R10
+	ADDQ CX, R10
+	MOVQ $0, R11
+	CMPQ R11, DI
+	JGE L2
+L3:
+	VMOVUPD 0(DX)(R11*1), Z1
+	VMOVUPD 0(AX)(R11*1), Z2
+	VMOVUPD 0(AX)(R11*1), Z3
+	VFMADD231PD Z1, Z0, Z2
+	VFNMADD231PD Z1, Z0, Z3
+	VMOVUPD Z2, 0(BX)(R11*1)
+	VMOVUPD Z3, 0(R10)(R11*1)
+	ADDQ $64, R11
+	CMPQ R11, DI
+	JLT L3
+L2:
+	CMPQ R8, $0
+	JEQ L4
+	VMOVUPD.Z 0(DX)(R11*1), K1, Z1
+	VMOVUPD.Z 0(AX)(R11*1), K1, Z2
+	VMOVUPD.Z 0(AX)(R11*1), K1, Z3
+	VFMADD231PD Z1, Z0, Z2
+	VFNMADD231PD Z1, Z0, Z3
+	VMOVUPD Z2, K1, 0(BX)(R11*1)
+	VMOVUPD Z3, K1, 0(R10)(R11*1)
+L4:
+	ADDQ CX, BX
+	ADDQ CX, BX
+	ADDQ SI, DX
+	SUBQ $1, R9
+	CMPQ R9, $0
+	JGT L1
+	VZEROUPPER
+	RET
+
 // func rowSquaresAVX512(m, n int, a []float64, lda int, sums []float64)
 TEXT ·rowSquaresAVX512(SB), NOSPLIT, $0-72
 	MOVQ sums_base+48(FP), AX

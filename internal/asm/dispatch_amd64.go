@@ -166,6 +166,24 @@ func affineAVX512(m, n int, a []float64, lda int, b []float64, ldb int, factor, 
 //go:noescape
 func affineAVX2(m, n int, a []float64, lda int, b []float64, ldb int, factor, shift []float64)
 
+// Pairs runs the kernel pairs.
+func (s Set) Pairs(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64) {
+	switch s {
+	case AVX512:
+		pairsAVX512(m, n, a, lda, b, ldb, alpha, centre)
+	case AVX2:
+		pairsAVX2(m, n, a, lda, b, ldb, alpha, centre)
+	default:
+		pairs(m, n, a, lda, b, ldb, alpha, centre)
+	}
+}
+
+//go:noescape
+func pairsAVX512(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64)
+
+//go:noescape
+func pairsAVX2(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64)
+
 // RowSquares runs the kernel rowSquares.
 func (s Set) RowSquares(m, n int, a []float64, lda int, sums []float64) {
 	switch s {

@@ -121,6 +121,19 @@ func (s Set) Affine(m, n int, a []float64, lda int, b []float64, ldb int, factor
 //go:noescape
 func affineNEON(m, n int, a []float64, lda int, b []float64, ldb int, factor, shift []float64)
 
+// Pairs runs the kernel pairs.
+func (s Set) Pairs(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64) {
+	switch s {
+	case NEON:
+		pairsNEON(m, n, a, lda, b, ldb, alpha, centre)
+	default:
+		pairs(m, n, a, lda, b, ldb, alpha, centre)
+	}
+}
+
+//go:noescape
+func pairsNEON(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64)
+
 // RowSquares runs the kernel rowSquares.
 func (s Set) RowSquares(m, n int, a []float64, lda int, sums []float64) {
 	switch s {

@@ -49,6 +49,11 @@ func (s Set) Affine(m, n int, a []float64, lda int, b []float64, ldb int, factor
 	affine(m, n, a, lda, b, ldb, factor, shift)
 }
 
+// Pairs runs the kernel pairs.
+func (s Set) Pairs(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64) {
+	pairs(m, n, a, lda, b, ldb, alpha, centre)
+}
+
 // RowSquares runs the kernel rowSquares.
 func (s Set) RowSquares(m, n int, a []float64, lda int, sums []float64) {
 	rowSquares(m, n, a, lda, sums)

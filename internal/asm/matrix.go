@@ -3,7 +3,7 @@ package asm
 import "iter"
 
 // The kernels of this file read an m×n matrix a, with m and n at least 1.
-// Except in a transposition, b may be a.
+// Except in a transposition and in pairs, b may be a.
 
 // copyRows sets b ← a.
 func copyRows(m, n int, a []float64, lda int, b []float64, ldb int) {
@@ -24,6 +24,16 @@ func affine(m, n int, a []float64, lda int, b []float64, ldb int, factor, shift 
 	for i := range m {
 		for j, v := range a[i*lda : i*lda+n] {
 			b[i*ldb+j] = shift[j] + factor[j]*v
+		}
+	}
+}
+
+// pairs sets rows 2i and 2i+1 of b to centre + alpha·(row i of a) and
+// centre - alpha·(row i of a).
+func pairs(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64) {
+	for i := range m {
+		for j, v := range a[i*lda : i*lda+n] {
+			b[2*i*ldb+j], b[(2*i+1)*ldb+j] = centre[j]+alpha*v, centre[j]-alpha*v
 		}
 	}
 }

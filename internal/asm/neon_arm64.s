@@ -7637,6 +7637,66 @@ L4:
 	BGT L1
 	RET
 
+// func pairsNEON(m, n int, a []float64, lda int, b []float64, ldb int, alpha float64, centre []float64)
+TEXT ·pairsNEON(SB), NOSPLIT, $0-112
+	FMOVD alpha+80(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD centre_base+88(FP), R0
+	MOVD b_base+48(FP), R1
+	MOVD ldb+72(FP), R2
+	LSL $3, R2
+	MOVD a_base+16(FP), R3
+	MOVD lda+40(FP), R4
+	LSL $3, R4
+	MOVD n+8(FP), R5
+	MOVD n+8(FP), R6
+	AND $1, R6
+	SUB R6, R5
+	LSL $3, R5
+	MOVD m+0(FP), R7
+L1:
+	MOVD R1, R8
+	ADD R2, R8
+	MOVD $0, R9
+	CMP R5, R9
+	BGE L2
+L3:
+	ADD R9, R3, R26
+	FMOVQ 0(R26), F1
+	ADD R9, R0, R26
+	FMOVQ 0(R26), F2
+	ADD R9, R0, R26
+	FMOVQ 0(R26), F3
+	VFMLA V1.D2, V0.D2, V2.D2
+	VFMLS V1.D2, V0.D2, V3.D2
+	ADD R9, R1, R26
+	FMOVQ F2, 0(R26)
+	ADD R9, R8, R26
+	FMOVQ F3, 0(R26)
+	ADD $16, R9
+	CMP R5, R9
+	BLT L3
+L2:
+	CMP $0, R6
+	BEQ L4
+	FMOVD (R3)(R9), F1
+	FMOVD (R0)(R9), F2
+	FMOVD (R0)(R9), F3
+	VFMLA V1.D2, V0.D2, V2.D2
+	VFMLS V1.D2, V0.D2, V3.D2
+	ADD R9, R1, R26
+	FMOVD F2, 0(R26)
+	ADD R9, R8, R26
+	FMOVD F3, 0(R26)
+L4:
+	ADD R2, R1
+	ADD R2, R1
+	ADD R4, R3
+	SUB $1, R7
+	CMP $0, R7
+	BGT L1
+	RET
+
 // func rowSquaresNEON(m, n int, a []float64, lda int, sums []float64)
 TEXT ·rowSquaresNEON(SB), NOSPLIT, $0-72
 	MOVD sums_base+48(FP), R0

@@ -32,6 +32,7 @@ var routines = []routine{
 	{"copyRows", copyRows},
 	{"scaleRows", scaleRows},
 	{"affine", affine},
+	{"pairs", pairs},
 	{"rowSquares", rowSquares},
 	{"transposeBlocks", transposeBlocks},
 	{"moments", moments},

@@ -44,6 +44,24 @@ func affine(k *kernel) {
 	k.mapRows(func(v vec, c cursor) { k.horner(v, k.vecAt(c.in(factor)), k.vecAt(c.in(shift))) })
 }
 
+func pairs(k *kernel) {
+	alpha, centre := k.splat(k.arg("alpha")), k.slice("centre")
+	b, ldb := k.slice("b"), k.bytesAt(k.arg("ldb"))
+	k.eachRow([]string{"a"}, func(columns span, rows []reg) {
+		twin := k.copyOf(b)
+		k.integer(add, twin, ldb)
+		columns.each(1, func(c cursor) {
+			v, plus, minus := k.vecAt(c.in(rows[0])), k.vecAt(c.in(centre)), k.vecAt(c.in(centre))
+			k.do(fma, plus, alpha, v)
+			k.do(fnma, minus, alpha, v)
+			k.store(c.in(b), plus)
+			k.store(c.in(twin), minus)
+		})
+		k.integer(add, b, ldb)
+		k.integer(add, b, ldb)
+	})
+}
+
 func rowSquares(k *kernel) {
 	out := k.slice("sums")
 	k.eachRow([]string{"a"}, func(columns span, rows []reg) {
