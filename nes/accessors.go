@@ -50,6 +50,9 @@ func (o *Optimizer) StdDevs() []float64 {
 // Covariance returns the distribution's covariance, before bounds fold it. The
 // method's state must be [Factored]; StdDevs works for all.
 func (o *Optimizer) Covariance() (*mat.SymDense, error) {
+	if o.space.gaussian() == 0 && len(o.space.categories) > 0 {
+		return nil, fmt.Errorf("%w: categorical variables have no covariance, and there are no others", ErrUnsupported)
+	}
 	factored, ok := o.state.(Factored)
 	if !ok {
 		return nil, fmt.Errorf("%w: %s keeps no full covariance; use StdDevs", ErrUnsupported, o.method.Name())

@@ -29,7 +29,7 @@ func (o *Optimizer) MarshalBinary() ([]byte, error) {
 
 // UnmarshalBinary restores a checkpoint into an optimizer built with the same
 // arguments. The search then goes on to identical bits. Limits such as MaxEvals,
-// the method's rates and the fields for Run may differ. After an error, o is unchanged.
+// the stop rules, the method's rates and the fields for Run may differ. After an error, o is unchanged.
 func (o *Optimizer) UnmarshalBinary(data []byte) error {
 	restored, err := o.decode(data)
 	if err == nil {
@@ -145,6 +145,13 @@ func (s *space) digest() uint64 {
 			c.Float(&s.sigma)
 		}
 	}
+	return uint64(crc32.ChecksumIEEE(c.data))
+}
+
+// digest identifies the rules.
+func (r *StopRules) digest() uint64 {
+	var c Codec
+	c.Floats([]float64{r.FlatValues, r.TinySteps, r.NoEffect, r.IllConditioned, r.Diverging, r.Stagnating, r.AllNaN})
 	return uint64(crc32.ChecksumIEEE(c.data))
 }
 

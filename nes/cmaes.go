@@ -98,7 +98,7 @@ type cmaes struct {
 	zMean, yMean   []float64 // of the parents
 	rates, squares []float64 // of each row of u; of each z
 	maxStdDevs     []float64
-	sinceCap       int
+	sinceUpkeep    int
 }
 
 // Update makes the textbook change
@@ -135,16 +135,33 @@ func (s *cmaes) Update(r *Ranking) error {
 		s.m[j] += s.sigma * y
 	}
 	s.sigma *= growth
-	s.capStdDevs()
+	if s.sinceUpkeep = (s.sinceUpkeep + 1) % upkeepPeriod; s.sinceUpkeep == 0 {
+		s.scaleShape(s.rebalance(s.y.RawRowView(len(s.w) - 1)))
+		s.capStdDevs()
+	}
 	return nil
 }
 
-// capPeriod is the number of generations between two caps.
-const capPeriod = 10
+// upkeepPeriod is the number of generations between two checks of B's size.
+const upkeepPeriod = 10
+
+// scaleShape multiplies B, and divides the rows after q that follow its inverse.
+func (s *cmaes) scaleShape(factor float64) {
+	if factor == 1 {
+		return
+	}
+	for i := range s.m {
+		s.stretch(i, factor)
+	}
+	for i := 1; i < s.whitened.RawMatrix().Rows; i++ {
+		row := s.whitened.RawRowView(i)
+		s.backend.Scale(row, 1/factor, row)
+	}
+}
 
 // capStdDevs shrinks the coordinates that have outgrown their bounds.
 func (s *cmaes) capStdDevs() {
-	if s.sinceCap = (s.sinceCap + 1) % capPeriod; s.sinceCap > 0 || s.maxStdDevs == nil {
+	if s.maxStdDevs == nil {
 		return
 	}
 	s.StdDevs(s.steps)
@@ -168,5 +185,5 @@ func (s *cmaes) Marshal(c *Codec) {
 	s.csa.Marshal(c)
 	c.Floats(s.pC)
 	c.Matrix(s.whitened)
-	c.Int(&s.sinceCap, 0, capPeriod-1)
+	c.Int(&s.sinceUpkeep, 0, upkeepPeriod-1)
 }

@@ -19,6 +19,10 @@ func newMargin(g Grid, alpha float64) margin {
 // The range of a tail probability, in which its quantile is positive and finite.
 const minTail, maxTail = 1e-10, 0.5 - 1e-10
 
+// wide is the standard deviation, in steps, from which the grid does not matter.
+// The tails are then too near ½ to give it back.
+const wide = 1e6
+
 // tail returns the chance that a standard normal exceeds x, and quantile is its inverse.
 func tail(x float64) float64 { return math.Erfc(x/math.Sqrt2) / 2 }
 
@@ -36,6 +40,10 @@ func (g *margin) correct(mean, std float64) (float64, float64) {
 	}
 
 	down, up := tail((mean-below)/std), tail((above-mean)/std)
+	if std > wide*g.Step {
+		g.pi = down + up
+		return mean, std
+	}
 	stay, least := 1-down-up, g.alpha/2
 	down, up = max(down, least), max(up, least)
 	leastStay := least

@@ -82,6 +82,13 @@ type Injector interface {
 	Inject(x *mat.Dense)
 }
 
+// A Rescaler is a State whose steps the optimizer may shorten, to find its way
+// out of generations that have nothing but NaN and +Inf.
+type Rescaler interface {
+	// Rescale multiplies every standard deviation, from the next draw on.
+	Rescale(factor float64)
+}
+
 // A Factored state has the covariance σ²·B·Bᵀ for a full matrix B. It can
 // start from Config.Covariance, and its condition is watched.
 type Factored interface {

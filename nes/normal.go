@@ -27,6 +27,23 @@ func (g *normal) Marshal(c *Codec) {
 	c.Float(&g.sigma)
 }
 
+// Rescale implements [Rescaler].
+func (g *normal) Rescale(factor float64) { g.sigma *= factor }
+
+// rebalance keeps σ and the shape from drifting apart, as they do along a curved
+// valley until one of them overflows. Given a typical y, it moves a power of two
+// into σ, and returns the factor on the shape that leaves the distribution as it was.
+func (g *normal) rebalance(y []float64) (factor float64) {
+	const slack = 128 // in binary digits of a square
+	_, exponent := math.Frexp(g.backend.Dot(y, y))
+	if -slack < exponent && exponent < slack {
+		return 1
+	}
+	factor = math.Ldexp(1, -exponent/2)
+	g.sigma /= factor
+	return factor
+}
+
 // place sets the rows of dst to m + steps ⊙ y, from row first of y on.
 func (g *normal) place(dst, y *mat.Dense, first int, steps []float64) {
 	var part mat.Dense

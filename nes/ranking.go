@@ -93,6 +93,9 @@ func merge(dst, a, b []int, keys []int64) {
 // Tied reports whether all values are equal.
 func (r *Ranking) Tied() bool { return r.keys[r.Order[0]] == r.keys[r.Order[len(r.Order)-1]] }
 
+// blank reports whether every value is NaN or +Inf.
+func (r *Ranking) blank() bool { return !(r.Values[r.Order[0]] < math.Inf(1)) }
+
 // Assign gives each candidate the weight of its rank: dst[Order[i]] = byRank[i].
 // An injected candidate gets no negative weight, which would push the
 // distribution away from a place that it never went.

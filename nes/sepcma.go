@@ -50,6 +50,10 @@ func (s *sepCMA) Update(r *Ranking) error {
 		s.pC[j], s.d[j] = p, math.Sqrt(max(0, a+s.cMu*s.second[j])*d*d+s.c1*p*p)
 	}
 	s.sigma *= growth
+	if factor := s.rebalance(s.d); factor != 1 {
+		s.backend.Scale(s.d, factor, s.d)
+		s.backend.Scale(s.pC, factor, s.pC)
+	}
 	return nil
 }
 

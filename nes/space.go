@@ -72,6 +72,17 @@ func (s *space) dim() int { return max(1, len(s.free)) }
 // gaussian is the number of raw coordinates that are not categorical.
 func (s *space) gaussian() int { return s.reals + len(s.grids) }
 
+// rareChoices is how many more real variables would take as long to search as
+// the rarest category takes to be drawn. Its chance is shared among the discrete
+// variables, and then among the other categories of its own.
+func (s *space) rareChoices() int {
+	if len(s.categories) == 0 {
+		return 0
+	}
+	const most = 1 << 24 // so that counts of generations fit 32 bits
+	return int(min(most, float64(len(s.free)-s.reals)*float64(slices.Max(s.categories)-2)))
+}
+
 // toUser turns the raw points at the start of m consecutive rows of x into the user's.
 func (s *space) toUser(x []float64, m int) {
 	switch n := len(s.vars); {

@@ -5,7 +5,7 @@ import "math"
 // StopRules adjusts when a run ends by itself. Zero means the default, and
 // [Off] disables a rule. Every threshold is a ratio, so none depends on the
 // units of the objective or of the variables. Below, a window is
-// 10 + ⌈30n/λ⌉ generations.
+// 10 + ⌈30n/λ⌉ generations, or long enough to try every category.
 type StopRules struct {
 	// FlatValues stops when the best values of a window's generations differ by
 	// at most this fraction of their size. The default is 1e-13. After a
@@ -27,7 +27,8 @@ type StopRules struct {
 	// and a fifth of the run, improve neither the best value nor the average
 	// best or median of a generation. The default is 3.
 	Stagnating float64
-	// AllNaN stops after this many generations of nothing but NaN. The default is 10.
+	// AllNaN stops at a generation of nothing but NaN, if it makes this many in a
+	// row without a value below +Inf. The default is 20.
 	AllNaN float64
 }
 
@@ -40,7 +41,7 @@ func (r *StopRules) resolve(hasTarget bool) error {
 	for _, rule := range []rate{
 		{"FlatValues", &r.FlatValues, 1e-13}, {"TinySteps", &r.TinySteps, tiny}, {"NoEffect", &r.NoEffect, 0.2},
 		{"IllConditioned", &r.IllConditioned, 1e14}, {"Diverging", &r.Diverging, 1e30},
-		{"Stagnating", &r.Stagnating, 3}, {"AllNaN", &r.AllNaN, 10},
+		{"Stagnating", &r.Stagnating, 3}, {"AllNaN", &r.AllNaN, 20},
 	} {
 		switch v := *rule.value; {
 		case v == 0:

@@ -174,3 +174,76 @@ func TestRestarts(t *testing.T) {
 		}
 	})
 }
+
+// Along a curved valley σ grows without limit, and the shape shrinks to match.
+func TestStepSizeAndShapeDoNotDriftApart(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long runs")
+	}
+	for method, steepness := range map[nes.Method]float64{nes.SepCMA{}: 1e4, nes.CMAES{}: 1e10} {
+		valley := func(x []float64) (sum float64) {
+			for i, next := range x[1:] {
+				sum += steepness*(next-x[i]*x[i])*(next-x[i]*x[i]) + (1-x[i])*(1-x[i])
+			}
+			return sum
+		}
+		config := from(0, 5)
+		config.Target = nes.Value(1e-3)
+		if r := minimize(t, valley, method, config); r.Status != nes.TargetReached {
+			t.Errorf("%s stopped (%v) at %v", method.Name(), r.Status, r.F)
+		}
+	}
+}
+
+func TestIntegersDiverge(t *testing.T) {
+	config := nes.Config{Mean: all(0, 2), Sigma: 1, Kinds: []nes.Kind{nes.Integer(), nes.Integer()}, MaxEvals: 1e5}
+	if r := minimize(t, func(x []float64) float64 { return x[0] }, nes.CMAES{}, config); r.Status != nes.Diverging {
+		t.Errorf("stopped (%v) at %v", r.Status, r.F)
+	}
+}
+
+func TestEveryCategoryGetsItsTurn(t *testing.T) {
+	f := func(x []float64) (sum float64) {
+		for _, v := range x {
+			sum += (v - 2) * (v - 2)
+		}
+		return sum
+	}
+	for _, c := range []struct{ reals, variables, categories int }{{0, 1, 10}, {0, 10, 20}, {0, 3, 50}, {1, 3, 50}} {
+		config := nes.Config{
+			Kinds: append(make([]nes.Kind, c.reals), slices.Repeat([]nes.Kind{nes.Categorical(c.categories)}, c.variables)...),
+			Lower: all(0, c.reals+c.variables), Upper: all(float64(c.categories-1), c.reals+c.variables),
+		}
+		if evals := evalsToTarget(t, f, nes.CMAES{}, config, 20); math.IsInf(evals[18], 1) {
+			t.Errorf("%+v needs the evaluations %v", c, evals)
+		}
+	}
+}
+
+func TestFindsTheRegionWhereTheObjectiveIsDefined(t *testing.T) {
+	eachMethod(t, func(t *testing.T, method nes.Method) {
+		for _, outside := range []float64{math.NaN(), math.Inf(1)} {
+			ball := func(x []float64) float64 {
+				if sphere(x) > 4 {
+					return outside
+				}
+				return sphere(x) - 0.4*x[0] + 0.04
+			}
+			for _, sigma := range []float64{2, 50} {
+				if evals := evalsToTarget(t, ball, method, nes.Config{Mean: all(0, 10), Sigma: sigma}, 5); math.IsInf(evals[4], 1) {
+					t.Errorf("with %v outside and σ = %v, the evaluations are %v", outside, sigma, evals)
+				}
+			}
+		}
+	})
+}
+
+func TestOtherRulesReopenAFinishedSearch(t *testing.T) {
+	config := from(1, 4)
+	config.Checkpoint, config.Stop.TinySteps = filepath.Join(t.TempDir(), "run"), 1e-2
+	first, again := minimize(t, sphere, nes.CMAES{}, config), minimize(t, sphere, nes.CMAES{}, config)
+	config.Stop.TinySteps = 1e-8
+	if longer := minimize(t, sphere, nes.CMAES{}, config); again.Evals != first.Evals || first.F < 1e-12 || longer.F > 1e-12 {
+		t.Errorf("got %+v, then %+v, and with a tighter rule %+v", first, again, longer)
+	}
+}

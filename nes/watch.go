@@ -21,6 +21,7 @@ type watch struct {
 	sigma           float64 // the first standard deviation
 	ceiling         float64 // the largest raw magnitude that scales to a finite one
 	reals, gaussian int     // leading coordinates that are real, and not categorical
+	survey          int     // generations in which every category is likely to be tried
 	window          int
 	period          int // generations between inspections of the distribution
 	stdDevs         []float64
@@ -29,7 +30,7 @@ type watch struct {
 	status          Status
 	frozen          bool
 	generations     int
-	nanRun          int
+	blankRun        int // the latest generations with nothing but NaN and +Inf
 	sinceInspection int
 
 	median  float64 // of the last generation
@@ -46,9 +47,11 @@ type watch struct {
 
 func newWatch(o *Optimizer, state State, population int) watch {
 	n, inf := o.space.dim(), math.Inf(1)
+	generations := func(evals int) int { return (evals + population - 1) / population }
 	w := watch{
 		rules: o.config.Stop, state: state, backend: o.config.Backend, sigma: o.space.sigma, ceiling: maxMagnitude,
-		window: 10 + (30*n+population-1)/population, period: 10, reals: o.space.reals, gaussian: o.space.gaussian(), stdDevs: make([]float64, n),
+		survey: generations(30 * o.space.rareChoices()), window: 10 + generations(30*(n+o.space.rareChoices())),
+		period: 10, reals: o.space.reals, gaussian: o.space.gaussian(), stdDevs: make([]float64, n),
 		median: math.NaN(), level: math.NaN(), record: inf, lowest: [2]float64{inf, inf},
 	}
 	for _, i := range o.space.free {
@@ -78,12 +81,12 @@ func (w *watch) freeze(reason Status) {
 // value of all runs, and otherwise +Inf.
 func (w *watch) observe(r *Ranking, rival float64) {
 	w.generations++
-	if math.IsNaN(r.Values[r.Order[0]]) {
-		w.nanRun++
-		w.stop(AllNaN, float64(w.nanRun) >= w.rules.AllNaN)
+	if w.blankRun++; !r.blank() {
+		w.blankRun = 0
+	} else if math.IsNaN(r.Values[r.Order[0]]) {
+		w.stop(AllNaN, float64(w.blankRun) >= w.rules.AllNaN)
 		return
 	}
-	w.nanRun = 0
 	// An injected point may be the same every time, and says nothing of progress.
 	best := r.Values[r.Order[min(r.Injected, len(r.Order)-1)]]
 	w.observeFlat(best, rival)
@@ -140,7 +143,8 @@ func (w *watch) observeProgress(best, median float64) {
 func (w *watch) inspect() {
 	w.state.StdDevs(w.stdDevs)
 	smallest, largest, farthest := math.Inf(1), 0.0, 0.0
-	tiny, futile := w.reals > 0, w.reals > 0 // steps on a grid never vanish
+	tiny := w.reals > 0 && w.generations >= w.survey // steps on a grid never vanish
+	futile := tiny
 	for i, m := range w.state.Mean()[:w.gaussian] {
 		std := w.stdDevs[i]
 		smallest, largest, farthest = min(smallest, std), max(largest, std), max(farthest, math.Abs(m))
@@ -166,7 +170,11 @@ func (w *watch) marshal(c *Codec) {
 	c.Int(&status, 0, int(AllNaN))
 	w.status = Status(status)
 	c.Bool(&w.frozen)
-	c.counts(&w.generations, &w.nanRun, &w.sinceInspection, &w.flatRun, &w.recordAge, &w.inPeriod, &w.idlePeriods)
+	rules := w.rules.digest()
+	if c.word(&rules); rules != w.rules.digest() && !w.frozen { // the new rules may let it go on
+		w.status = Running
+	}
+	c.counts(&w.generations, &w.blankRun, &w.sinceInspection, &w.flatRun, &w.recordAge, &w.inPeriod, &w.idlePeriods)
 	c.Float(&w.median)
 	c.Float(&w.level)
 	c.Float(&w.record)
