@@ -26,7 +26,8 @@ type Eigen struct {
 	memory []float64
 	input  matrix    // a copy of a matrix that has no raw form
 	image  []float64 // f(Λ)
-	noise  float64   // the usual error of an eigenvalue; 0 for a diagonal matrix
+	noise  float64   // the usual error of an eigenvalue
+	floor  float64   // up to which an eigenvalue may not be positive
 }
 
 // Factorize computes the eigenvalues and eigenvectors of a.
@@ -60,8 +61,10 @@ func (e *Eigen) factorize(a *matrix, withVectors bool) error {
 		return fmt.Errorf("expm: %w", err)
 	}
 	e.memory, e.values, e.vectors = memory, values, vectors
-	if e.noise = 0; !exact {
-		e.noise = 4 * epsilon * max(-values[0], values[n-1])
+	norm := max(-values[0], values[n-1])
+	e.noise = 4 * epsilon * norm
+	if e.floor = e.noise; exact { // unless scaling by the norm made it subnormal
+		e.floor = 0x1p-1022 * norm
 	}
 	return nil
 }
@@ -147,7 +150,7 @@ func (e *Eigen) invSqrt(x float64) float64 { return 1 / math.Sqrt(e.positive(x))
 
 // positive returns the eigenvalue x if its sign is beyond doubt, and otherwise NaN.
 func (e *Eigen) positive(x float64) float64 {
-	if x > e.noise {
+	if x > e.floor {
 		return x
 	}
 	return math.NaN()

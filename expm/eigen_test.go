@@ -70,6 +70,8 @@ func TestDomains(t *testing.T) {
 		{mattest.Sym(7, func(i, j int) float64 { return float64((i + 1) * (j + 1)) }), nil, ErrDomain},
 		{sym(1, 1e-17, 1e-17, 1e-40), nil, ErrDomain},
 		{sym(1e-40, 0, 0, 1), nil, nil},
+		{sym(-1e-20, 0, 0, 1), nil, ErrDomain},
+		{sym(1e-20, 0, 0, 1e300), nil, ErrDomain},
 	} {
 		if err := e.Factorize(c.a); err != nil {
 			t.Fatal(err)

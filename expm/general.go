@@ -67,6 +67,7 @@ func (w *Workspace) denseFunction(sqrt bool) error {
 		return w.spectral(&c.f, "exp", exp)
 	}
 	e.noise = 4 * epsilon * w.termSize() // the terms of M may have cancelled
+	e.floor = e.noise
 	if err := w.spectral(&c.f, "square root", e.sqrt); err != nil || w.inverse.rows == 0 {
 		return err
 	}
@@ -127,5 +128,5 @@ func (w *Workspace) expand(b, f *matrix, outside float64) {
 		return
 	}
 	f.shift(-outside)
-	w.addThrough(b, q, 1, f, q, outside)
+	w.addThrough(b, 1, q, 1, f, q, outside)
 }

@@ -195,7 +195,8 @@ func skipped(lowRank bool) int {
 }
 
 // multiply sets b ← factor·b·f for a dense f, and for a low-rank one
-// b ← factor·b·(I + unit·Zᵀ·f·WZ). y is Z·bᵀ, or has no rows.
+// b ← factor·b·(I + unit·Zᵀ·f·WZ). y is Z·bᵀ, or has no rows. The factor
+// comes last, because the products before have the scale of Z and could overflow.
 func (w *Workspace) multiply(b, y *matrix, factor, unit float64, f *matrix, lowRank bool) {
 	switch {
 	case b.rows == 0:
@@ -204,18 +205,18 @@ func (w *Workspace) multiply(b, y *matrix, factor, unit float64, f *matrix, lowR
 		w.gemm(b, factor, blas.NoTrans, &w.spare, blas.NoTrans, f, 0)
 	case y.rows > 0:
 		w.spare.resize(f.rows, b.cols)
-		w.gemm(&w.spare, factor*unit, blas.NoTrans, f, blas.NoTrans, &w.wz, 0)
-		w.gemm(b, 1, blas.Trans, y, blas.NoTrans, &w.spare, factor)
+		w.gemm(&w.spare, unit, blas.NoTrans, f, blas.NoTrans, &w.wz, 0)
+		w.gemm(b, factor, blas.Trans, y, blas.NoTrans, &w.spare, factor)
 	default:
-		w.addThrough(b, &w.z, factor*unit, f, &w.wz, factor)
+		w.addThrough(b, factor, &w.z, unit, f, &w.wz, factor)
 	}
 }
 
-// addThrough sets b ← alpha·b·uᵀ·f·v + beta·b.
-func (w *Workspace) addThrough(b, u *matrix, alpha float64, f, v *matrix, beta float64) {
+// addThrough sets b ← alpha·b·uᵀ·(unit·f)·v + beta·b.
+func (w *Workspace) addThrough(b *matrix, alpha float64, u *matrix, unit float64, f, v *matrix, beta float64) {
 	w.spare.resize(b.rows, f.rows)
 	w.left.resize(b.rows, f.rows)
 	w.gemm(&w.spare, 1, blas.NoTrans, b, blas.Trans, u, 0)
-	w.gemm(&w.left, alpha, blas.NoTrans, &w.spare, blas.NoTrans, f, 0)
-	w.mul(b, &w.left, v, beta)
+	w.gemm(&w.left, unit, blas.NoTrans, &w.spare, blas.NoTrans, f, 0)
+	w.gemm(b, alpha, blas.NoTrans, &w.left, blas.NoTrans, v, beta)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/natgrad/natgrad/internal/backendtest"
 	"github.com/natgrad/natgrad/internal/mattest"
 	"github.com/natgrad/natgrad/reference"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -71,6 +72,34 @@ func TestProjectorsHaveARootAndNoInverse(t *testing.T) {
 		b := mat.DenseCopyOf(z)
 		if root, inverse := w.MulSqrt(b, m, nil), w.MulSqrt(b, m, mat.DenseCopyOf(z)); root != nil || !errors.Is(inverse, ErrDomain) || b.Norm(2) > 1e-6 {
 			t.Fatalf("seed %d: %v and %v, leaving %v", seed, root, inverse, b)
+		}
+	}
+}
+
+// Scaling a row of Z, and its weight to match, leaves M as it is.
+func TestScalesOfRowsAndShiftCancel(t *testing.T) {
+	var w Workspace
+	for seed := range 300 {
+		rng, k, d := mattest.Rand(seed), 1+seed%3, 12
+		b, z, weights := mattest.Dense(rng, d, d), mattest.Dense(rng, k, d), mattest.Normals(rng, k)
+		floats.Scale(0.02, weights)
+		want := mat.DenseCopyOf(b)
+		if err := w.MulExp(want, LowRank{Z: z, Weights: weights}); err != nil {
+			t.Fatal(err)
+		}
+		for i := range k {
+			scale := math.Ldexp(1, rng.IntN(400)-200)
+			floats.Scale(scale, z.RawRowView(i))
+			weights[i] /= scale * scale
+		}
+		m := LowRank{Shift: []float64{-680, 0, 680}[seed/3%3], Z: z, Weights: weights}
+		if seed%2 == 0 {
+			m.Y = new(mat.Dense)
+			m.Y.Mul(z, b.T())
+		}
+		err := w.MulExp(b, m)
+		if b.Scale(math.Exp(-m.Shift), b); err != nil || mattest.Error(b, want) > 1e-14 {
+			t.Fatalf("seed %d: error %g, %v", seed, mattest.Error(b, want), err)
 		}
 	}
 }
