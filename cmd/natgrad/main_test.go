@@ -72,6 +72,18 @@ func TestResumedRunAndTraceMatchAWholeOne(t *testing.T) {
 	}
 }
 
+func TestTraceDestroysNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	minimizeJSON(t, "--budget 50 --checkpoint run --trace", os.DevNull)
+	want, _ := os.ReadFile("run")
+	for _, line := range []string{"--checkpoint run --trace ./run", "--sigma -1 --trace run", "--checkpoint new --trace ./new"} {
+		code, _, stderr := natgrad(t.Context(), "minimize "+line)
+		if got, _ := os.ReadFile("run"); code != 1 || len(got) == 0 || !slices.Equal(got, want) || strings.Contains(stderr, "does not start") {
+			t.Errorf("%s: exit code %d with %q, or the file changed", line, code, stderr)
+		}
+	}
+}
+
 func TestInterruptPrintsTheBest(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run")
 	want := minimizeJSON(t, "--budget 50 --checkpoint", path)

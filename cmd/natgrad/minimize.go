@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/natgrad/natgrad/internal/figure"
@@ -34,10 +35,10 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 	if err := errors.Join(p.resolve(), checkPlot(*plot)); err != nil {
 		return err
 	}
-	if trace.path != "" && slices.Contains([]string{p.config.Checkpoint, *plot}, trace.path) || *plot != "" && *plot == p.config.Checkpoint {
+	if sameFile(trace.path, p.config.Checkpoint) || sameFile(trace.path, *plot) || sameFile(*plot, p.config.Checkpoint) {
 		return errors.New("--checkpoint, --trace and --plot need different files")
 	}
-	if err := trace.create(); err != nil {
+	if err := trace.open(); err != nil {
 		return err
 	}
 	recorded := false
@@ -63,7 +64,7 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 	}
 	result, err := nes.Minimize(ctx, p.objective, p.method, p.config)
 	if _ = bar.Finish(); result.Generations == 0 && result.Evals > 0 && trace.file != nil {
-		trace.err = trace.dropFrom(1)
+		trace.err = trace.begin(1)
 	}
 	if err = errors.Join(err, trace.close()); result.Evals == 0 && err != nil {
 		return err
@@ -77,6 +78,16 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 		return errors.Join(err, printJSON(stdout, result))
 	}
 	return errors.Join(err, printText(stdout, result))
+}
+
+// sameFile reports whether two paths name one file, which may not exist yet.
+func sameFile(a, b string) bool {
+	same := func(a, b string) bool {
+		infoA, errA := os.Stat(a)
+		infoB, errB := os.Stat(b)
+		return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+	}
+	return same(a, b) || a != "" && filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
 }
 
 func printJSON(w io.Writer, r nes.Result) error {

@@ -24,13 +24,10 @@ type trace struct {
 	err     error
 }
 
-// create opens the file, and keeps any rows until it is known where the search stands.
-func (t *trace) create() (err error) {
-	if t.path == "" {
-		return nil
-	}
-	if t.file, err = os.OpenFile(t.path, os.O_RDWR|os.O_CREATE, 0o666); err == nil {
-		_, err = t.file.WriteString(traceHeader)
+// open leaves the file's contents alone until it is known where the search stands.
+func (t *trace) open() (err error) {
+	if t.path != "" {
+		t.file, err = os.OpenFile(t.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	}
 	return err
 }
@@ -40,7 +37,7 @@ func (t *trace) record(o *nes.Optimizer) (ok bool) {
 		return true
 	}
 	if !t.started {
-		t.started, t.err = true, t.dropFrom(o.Generation())
+		t.started, t.err = true, t.begin(o.Generation())
 	}
 	if t.err == nil {
 		_, best := o.Best()
@@ -50,20 +47,41 @@ func (t *trace) record(o *nes.Optimizer) (ok bool) {
 	return t.err == nil
 }
 
-// dropFrom keeps the rows of earlier generations, which a resumed search has.
-func (t *trace) dropFrom(generation int) error {
-	kept := int64(len(traceHeader))
-	lines := bufio.NewReader(io.NewSectionReader(t.file, kept, 1<<62))
-	for {
-		line, readErr := lines.ReadString('\n')
-		first, _, _ := strings.Cut(line, ",")
-		if n, err := strconv.Atoi(first); readErr != nil || err != nil || n >= generation {
-			break
+// begin makes the file ready for the row of a generation.
+func (t *trace) begin(generation int) error {
+	info, err := t.file.Stat()
+	var kept int64
+	if err == nil && info.Mode().IsRegular() {
+		if kept, err = earlierRows(t.path, generation); err == nil {
+			err = os.Truncate(t.path, kept)
 		}
-		kept += int64(len(line))
 	}
-	_, err := t.file.Seek(kept, io.SeekStart)
-	return errors.Join(err, t.file.Truncate(kept))
+	if err == nil && kept == 0 {
+		_, err = t.file.WriteString(traceHeader)
+	}
+	return err
+}
+
+// earlierRows returns the length of the header and the rows before a generation,
+// which a resumed search has.
+func earlierRows(path string, generation int) (length int64, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return 0, err
+	}
+	lines := bufio.NewReader(file)
+	line, err := lines.ReadString('\n')
+	for keep := line == traceHeader; keep && err == nil; {
+		length += int64(len(line))
+		line, err = lines.ReadString('\n')
+		first, _, _ := strings.Cut(line, ",")
+		n, notNumber := strconv.Atoi(first)
+		keep = notNumber == nil && n < generation
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return length, errors.Join(err, file.Close())
 }
 
 func (t *trace) close() error {
