@@ -16,9 +16,10 @@ var ErrDiverging = errors.New("gonumopt: diverging; the objective may be unbound
 // Method adapts an evolution strategy to optimize.Minimize, which supplies the
 // starting point and, through Settings.Concurrent, the workers.
 //
-// A major iteration is a generation that finds a better point. Generations that
-// do not are reported once in every n, for n variables, because gonum's default
-// convergence test would take a hundred of those for the end.
+// A major iteration is a generation that finds a better point. Others are
+// reported less often, so that gonum's default convergence test, which depends on
+// the units of the objective, leaves the decision to config.Stop. gonum checks
+// Settings.Runtime at major iterations only; config.Deadline is more punctual.
 type Method struct {
 	method nes.Method
 	config nes.Config
@@ -55,18 +56,17 @@ func (m *Method) Run(operation chan<- optimize.Task, result <-chan optimize.Task
 		e.best.X, e.best.F, e.improved = slices.Clone(first.X), first.F, true
 	}
 	opt, err := nes.New(m.method, config)
-	for idle := 0; err == nil && opt.Status() == nes.Running; {
+	pace := pace{dim: len(config.Mean), level: math.Inf(1)}
+	for err == nil && opt.Status() == nes.Running {
 		values, ok := e.evaluate(opt.Ask())
 		if !ok {
 			e.finish()
 			return
 		}
 		err = opt.Tell(values)
-		if idle++; e.improved || idle >= len(config.Mean) {
-			if idle = 0; !e.report() {
-				e.finish()
-				return
-			}
+		if pace.due(e.best.F, e.improved) && !e.report() {
+			e.finish()
+			return
 		}
 	}
 	if m.status, m.err = optimize.Failure, err; err == nil {

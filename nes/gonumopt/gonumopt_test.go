@@ -71,6 +71,14 @@ func TestDefaultSettingsDoNotStopEarly(t *testing.T) {
 	}
 }
 
+func TestDefaultSettingsIgnoreUnits(t *testing.T) {
+	problem := optimize.Problem{Func: func(x []float64) float64 { return 1e-20 * testfunc.Rosenbrock(x) }}
+	got, err := optimize.Minimize(problem, make([]float64, 10), nil, gonumopt.New(nes.CMAES{}, nes.Config{Sigma: 0.5}))
+	if err != nil || got.F > 1e-20*1e-8 {
+		t.Errorf("got %v with %v, %v", got.F, got.Status, err)
+	}
+}
+
 func TestFailures(t *testing.T) {
 	for _, c := range []struct {
 		f     func([]float64) float64
