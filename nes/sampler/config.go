@@ -68,6 +68,9 @@ func newSettings(method nes.Method, c *Config) settings {
 	s := settings{"Method": method.Name()}
 	s.addNumbers("", c)
 	s.addNumbers("Method.", method)
+	if c.Restarts != nes.NoRestarts {
+		s["Restarts"] = map[nes.Restarts]string{nes.IPOP: "IPOP", nes.BIPOP: "BIPOP"}[c.Restarts]
+	}
 	for name, x := range c.Start {
 		s[fmt.Sprintf("Start[%+q]", name)] = fmt.Sprint(x)
 	}

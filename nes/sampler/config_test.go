@@ -130,7 +130,7 @@ func TestMismatch(t *testing.T) {
 		{nes.XNES{}, sampler.Config{}, "Seed is unset here and 1"},
 		{nes.XNES{}, sampler.Config{Seed: 1, Sigma: 0.1}, "Sigma is 0.1"},
 		{nes.XNES{}, sampler.Config{Seed: 1, Population: 9}, "Population is 9"},
-		{nes.XNES{}, sampler.Config{Seed: 1, Restarts: nes.IPOP}, "Restarts"},
+		{nes.XNES{}, sampler.Config{Seed: 1, Restarts: nes.IPOP}, "Restarts is IPOP"},
 		{nes.XNES{}, sampler.Config{Seed: 1, StartupTrials: 2}, "StartupTrials is 2"},
 		{nes.XNES{}, sampler.Config{Seed: 1, Start: map[string]float64{"x0": 0}}, `Start["x0"] is 0`},
 	} {

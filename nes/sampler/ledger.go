@@ -19,7 +19,11 @@ type trial struct {
 	loss          float64 // its value, with lower better; NaN unless scored
 	step          int     // of that value; math.MaxInt if it completed
 	distributions map[string]any
+	values        map[string]float64
 }
+
+// usable reports whether t ended with a value below +Inf.
+func (t *trial) usable() bool { return t.scored && t.loss < math.Inf(1) }
 
 // A ledger is a worker's copy of the study's trials.
 type ledger struct {
@@ -132,7 +136,7 @@ func (l *ledger) enter(t *trial, r *record) {
 }
 
 func (t *trial) finish(frozen goptuna.FrozenTrial, direction goptuna.StudyDirection) {
-	t.finished, t.loss, t.distributions = true, math.NaN(), frozen.Distributions
+	t.finished, t.loss, t.distributions, t.values = true, math.NaN(), frozen.Distributions, frozen.InternalParams
 	if frozen.State == goptuna.TrialStateComplete {
 		t.scored, t.loss, t.step = true, frozen.Value, math.MaxInt
 	} else if step, ok := frozen.GetLatestStep(); ok && frozen.State == goptuna.TrialStatePruned {

@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 
@@ -81,9 +80,3 @@ func (p param) unit(x float64) float64 {
 }
 
 func (p param) clamp(x float64) float64 { return min(max(x, p.low), p.high) }
-
-// compareParams gives the order of the coordinates, which is part of the stored format.
-func compareParams(p, q param) int {
-	return cmp.Or(cmp.Compare(p.name, q.name), cmp.Compare(p.low, q.low), cmp.Compare(p.high, q.high),
-		cmp.Compare(p.step, q.step), cmp.Compare(p.choices, q.choices), cmp.Compare(p.value(0.5), q.value(0.5)))
-}

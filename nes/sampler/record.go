@@ -34,6 +34,7 @@ type update struct {
 	Restarts int      `json:"restarts,omitempty"` // before this update
 	Trials   []int    `json:"trials"`             // by candidate; in the first update, the startup trials
 	Late     int      `json:"late,omitempty"`     // how many leading Trials were drawn before the parent
+	Retreat  bool     `json:"retreat,omitempty"`  // the search begins again at the one trial
 	Settings settings `json:"settings,omitempty"` // in the first update
 }
 

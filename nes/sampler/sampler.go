@@ -30,7 +30,7 @@ func New(method nes.Method, config Config) (*Sampler, error) {
 		return nil, err
 	}
 	// An optimizer checks the other settings now, instead of after the first trial.
-	probe, err := space{{high: 1}}.optimizer(method, &config, nil)
+	probe, err := space{{high: 1}}.optimizer(method, &config, origin{}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +51,11 @@ func (s *Sampler) Sample(study *goptuna.Study, trial goptuna.FrozenTrial, name s
 	if err != nil {
 		return 0, err
 	}
-	if i, ok := joint.columns[p]; ok {
-		return joint.values[i], nil
+	uniform := func() float64 { return newStream(s.config.Seed, trial.Number, "independent "+name).uniform() }
+	if x, ok := joint.value(p, uniform); ok {
+		return x, nil
 	}
-	if s.config.WarnIndependent && joint.columns != nil {
+	if s.config.WarnIndependent && joint.values != nil {
 		if _, warned := w.warned.LoadOrStore(name, true); !warned {
 			study.GetLogger().Warn("natgrad: a parameter is outside the joint search, and is sampled independently",
 				fmt.Sprintf("name=%q", name), fmt.Sprintf("trial=%d", trial.Number))
@@ -64,7 +65,7 @@ func (s *Sampler) Sample(study *goptuna.Study, trial goptuna.FrozenTrial, name s
 		return s.config.Independent.Sample(study, trial, name, distribution)
 	}
 	// goptuna's random sampler cannot be resumed, and never draws the last integer of a range.
-	return p.value(newStream(s.config.Seed, trial.Number, "independent "+name).uniform()), nil
+	return p.value(uniform()), nil
 }
 
 func (s *Sampler) worker(study *goptuna.Study) *worker {

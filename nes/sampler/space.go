@@ -3,46 +3,40 @@ package sampler
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/natgrad/natgrad/nes"
 )
 
 // A space lists the params that are searched jointly, one for each coordinate.
+// They have distinct names, and are in the order of those.
 type space []param
 
+func (s space) find(name string) (i int, ok bool) {
+	return slices.BinarySearchFunc(s, name, func(p param, name string) int { return strings.Compare(p.name, name) })
+}
+
 // grown returns s with the params that the trials have established, and whether
-// there are any. A new name needs two trials, so that a range which changes in
-// every trial stays out. Another range for a known name needs them all.
-func (s space) grown(method nes.Method, trials []*trial) (space, bool) {
+// there are any. A new name takes the first range that two trials share. Another
+// range for a known name needs them all, and replaces the old one.
+func (s space) grown(method nes.Method, trials []*trial) (next space, grew bool) {
 	_, mixes := method.(nes.Mixer)
-	known, names, counts := s.columns(), map[string]bool{}, map[param]int{}
-	for _, p := range s {
-		names[p.name] = true
-	}
+	next, counts := slices.Clone(s), map[param]int{}
 	for _, t := range trials {
 		for name, distribution := range t.distributions {
 			p, err := newParam(name, distribution)
-			if _, ok := known[p]; !ok && err == nil && !p.single() && (mixes || !p.categorical()) {
-				counts[p]++
+			i, known := next.find(name)
+			if err != nil || known && next[i] == p || p.single() || !mixes && p.categorical() {
+				continue
+			}
+			if counts[p]++; known && counts[p] == len(trials) {
+				next[i], grew = p, true
+			} else if !known && counts[p] == min(2, len(trials)) {
+				next, grew = slices.Insert(next, i, p), true
 			}
 		}
 	}
-	next := slices.Clone(s)
-	for p, count := range counts {
-		if count == len(trials) || count >= 2 && !names[p.name] {
-			next = append(next, p)
-		}
-	}
-	slices.SortFunc(next, compareParams)
-	return next, len(next) > len(s)
-}
-
-func (s space) columns() map[param]int {
-	columns := make(map[param]int, len(s))
-	for i, p := range s {
-		columns[p] = i
-	}
-	return columns
+	return next, grew
 }
 
 // maxGrid is the number of levels beyond which a stepped param is as good as continuous.
@@ -54,8 +48,16 @@ func onGrid(method nes.Method, p param) bool {
 	return mixes && (p.categorical() || p.levels() <= maxGrid)
 }
 
+// width returns the length of p's range, as the method sees it.
+func width(method nes.Method, p param) float64 {
+	if onGrid(method, p) {
+		return p.levels()
+	}
+	return 1
+}
+
 // optimizer starts a search of s.
-func (s space) optimizer(method nes.Method, c *Config, rand nes.Rand) (*nes.Optimizer, error) {
+func (s space) optimizer(method nes.Method, c *Config, from origin, rand nes.Rand) (*nes.Optimizer, error) {
 	n := max(1, len(s)) // an empty space gets one fixed variable, and can still grow
 	config := nes.Config{
 		Mean: make([]float64, n), Lower: make([]float64, n), Upper: make([]float64, n),
@@ -64,12 +66,12 @@ func (s space) optimizer(method nes.Method, c *Config, rand nes.Rand) (*nes.Opti
 	}
 	for i, p := range s {
 		u := 0.5
-		if x, ok := c.Start[p.name]; ok {
+		if x, ok := from.values[p.name]; ok {
 			u = p.unit(x)
 		}
-		config.Mean[i], config.Upper[i], config.Scales[i] = u, 1, 1
+		config.Mean[i], config.Upper[i], config.Scales[i] = u, 1, from.spread(p)*width(method, p)
 		if levels := p.levels(); onGrid(method, p) {
-			config.Mean[i], config.Upper[i], config.Scales[i] = min(max(u*levels-0.5, 0), levels-1), levels-1, levels
+			config.Mean[i], config.Upper[i] = min(max(u*levels-0.5, 0), levels-1), levels-1
 			config.Kinds[i] = nes.Integer()
 		}
 		if p.categorical() {
@@ -95,8 +97,7 @@ func (s space) values(method nes.Method, candidate []float64) []float64 {
 // checkStart reports a start outside its range, and returns the names that have no use in s.
 func (s space) checkStart(start map[string]float64) (unused []string, err error) {
 	for name, x := range start {
-		i := slices.IndexFunc(s, func(p param) bool { return p.name == name && !p.categorical() })
-		if i < 0 {
+		if i, ok := s.find(name); !ok || s[i].categorical() {
 			unused = append(unused, name)
 		} else if p := s[i]; p.clamp(x) != x {
 			return nil, fmt.Errorf("%w: Start[%q] is %v, outside its range [%v, %v]", nes.ErrConfig, name, x, p.low, p.high)

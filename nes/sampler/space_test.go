@@ -168,14 +168,53 @@ func conditional(trial goptuna.Trial) (float64, error) {
 	return shared + (v-2)*(v-2), errors.Join(err1, err2, err3)
 }
 
+// The first branch is a local optimum, which holds a few runs in a hundred.
 func TestConditional(t *testing.T) {
 	for _, method := range []nes.Method{nes.CMAES{}, nes.XNES{}} {
-		for _, first := range []float64{0, 1} {
-			study := newStudy(t, method, sampler.Config{})
-			check(t, study.EnqueueTrial(map[string]float64{"branch": first}))
+		solved := 0
+		for seed := range uint64(8) {
+			study := newStudy(t, method, sampler.Config{Seed: seed})
+			check(t, study.EnqueueTrial(map[string]float64{"branch": float64(seed % 2)}))
 			check(t, study.Optimize(conditional, 1000))
-			wantBelow(t, study, 1e-4)
+			best, err := study.GetBestValue()
+			if check(t, err); best < 1e-4 {
+				solved++
+			}
 		}
+		if solved < 7 {
+			t.Errorf("%s solved %d of 8", method.Name(), solved)
+		}
+	}
+}
+
+func TestAParameterJoinsWithoutLosingProgress(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, method nes.Method) {
+		study := newStudy(t, method, sampler.Config{})
+		check(t, study.Optimize(bowl, 300))
+		check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+			_, err1 := trial.SuggestFloat("idle", 0, 1)
+			value, err2 := bowl(trial)
+			if value > 1 { // it is 5 at the centre
+				t.Errorf("trial %d has the value %v", trial.ID, value)
+			}
+			return value, errors.Join(err1, err2)
+		}, 40))
+	})
+}
+
+func TestRangeThatDependsOnAnotherParameter(t *testing.T) {
+	for seed := range uint64(5) {
+		study := newStudy(t, nes.CMAES{}, sampler.Config{Seed: seed})
+		check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+			n, err1 := trial.SuggestInt("n", 2, 40)
+			k, err2 := trial.SuggestInt("k", 1, n)
+			if k < 1 || k > n {
+				t.Errorf("k is %d, and n is %d", k, n)
+			}
+			value, err3 := bowl(trial)
+			return value + math.Abs(float64(n-30)) + math.Abs(float64(k-5)), errors.Join(err1, err2, err3)
+		}, 600))
+		wantBelow(t, study, 1e-3)
 	}
 }
 

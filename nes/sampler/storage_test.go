@@ -179,6 +179,7 @@ func FuzzRecord(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add(afterRestart)
+	f.Add(`{"v":1,"from":"a","update":{"parent":"ROOT","trials":[7],"retreat":true}}`)
 	f.Add(`{"v":1,"from":"ROOT","slot":99}`)
 	f.Add(`{"v":1,"from":"a","update":{"parent":"ROOT","trials":[0,1,2,3,4,7],"late":1}}`)
 	f.Fuzz(func(t *testing.T, text string) {
@@ -212,8 +213,8 @@ var fixtureSpace = map[string]any{
 }
 
 // TestFixtures opens studies that format version 1 wrote: three workers and then
-// one, with failed and abandoned trials. Never write them again. Each must go on
-// as it did, up to rounding, from before its last trials.
+// one, with failed and abandoned trials, a retreat and a parameter that joins. Never
+// write them again. Each must go on as it did, up to rounding, from before its last trials.
 func TestFixtures(t *testing.T) {
 	const withheld = 20
 	forEachMethod(t, func(t *testing.T, method nes.Method) {
@@ -223,7 +224,11 @@ func TestFixtures(t *testing.T) {
 		check(t, json.Unmarshal(data, &stored))
 		study := newStudy(t, method, sampler.Config{Seed: 42, Sigma: 0.2})
 		for _, s := range stored[:len(stored)-withheld] {
-			_, err := study.Storage.CloneTrial(study.ID, goptuna.FrozenTrial{State: s.State, Value: s.Value, InternalParams: s.Params, Distributions: fixtureSpace, SystemAttrs: s.Attrs})
+			distributions := map[string]any{}
+			for name := range s.Params {
+				distributions[name] = fixtureSpace[name]
+			}
+			_, err := study.Storage.CloneTrial(study.ID, goptuna.FrozenTrial{State: s.State, Value: s.Value, InternalParams: s.Params, Distributions: distributions, SystemAttrs: s.Attrs})
 			check(t, err)
 		}
 		check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {

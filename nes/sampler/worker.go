@@ -23,11 +23,13 @@ type worker struct {
 }
 
 func newWorker(s *Sampler, study *goptuna.Study) *worker {
+	m, ok := s.method.(nes.Mirrored)
+	random := noise{seed: s.config.Seed, mirrored: ok && m.Mirrored()}
 	return &worker{
 		settings: newSettings(s.method, &s.config),
 		ledger:   ledger{study: study, drawn: map[string][]*trial{}},
 		history:  history{nodes: map[string]*node{}},
-		replica:  replica{method: s.method, config: &s.config, noise: noise{seed: s.config.Seed}, injects: s.injects},
+		replica:  replica{method: s.method, config: &s.config, noise: random, injects: s.injects},
 		points:   map[int]point{},
 	}
 }
@@ -84,7 +86,7 @@ func (w *worker) draw(t *trial) (point, error) {
 	var first *trial
 	if u != nil {
 		r.From = u.id() // nothing has been drawn from it, so slot 0 is free
-	} else if r.From = w.history.head.id; w.mirrored() {
+	} else if r.From = w.history.head.id; w.replica.noise.mirrored {
 		r.Slot, first = w.pairs().seat(t)
 	}
 	if err := r.write(w.ledger.study.Storage, t.id); err != nil {
@@ -106,8 +108,14 @@ func (w *worker) dueUpdate() (*update, error) {
 	if head == nil {
 		return w.firstUpdate()
 	}
+	population := w.replica.opt.Population()
+	if w.replica.mayRetreat() {
+		if t := refuge(w.ledger.trials, w.ledger.drawn[head.id], population); t != nil {
+			return &update{Parent: head.id, Trials: []int{t.number}, Retreat: true}, nil
+		}
+	}
 	var late, numbers []int
-	if population := w.replica.opt.Population(); w.mirrored() {
+	if w.replica.noise.mirrored {
 		numbers = w.pairs().members()
 	} else {
 		if w.replica.before != nil {
@@ -131,7 +139,7 @@ func (w *worker) firstUpdate() (*update, error) {
 	s, _ := space{}.grown(method, w.ledger.finished(numbers))
 	unused, err := s.checkStart(config.Start)
 	if err == nil {
-		_, err = s.optimizer(method, config, nil)
+		_, err = s.optimizer(method, config, origin{values: config.Start}, nil)
 	}
 	if err != nil {
 		return nil, err
@@ -140,11 +148,6 @@ func (w *worker) firstUpdate() (*update, error) {
 		w.ledger.study.GetLogger().Warn("natgrad: Start has names that are no numeric parameter of the startup trials", fmt.Sprintf("names=%q", unused))
 	}
 	return &update{Trials: numbers, Settings: w.settings}, nil
-}
-
-func (w *worker) mirrored() bool {
-	m, ok := w.replica.method.(nes.Mirrored)
-	return ok && m.Mirrored()
 }
 
 func (w *worker) pairs() pairs {

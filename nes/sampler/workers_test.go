@@ -74,6 +74,30 @@ func TestFailingRegion(t *testing.T) {
 	})
 }
 
+// Only a tenth of the range works, far from where the search begins.
+func TestRetreatsFromAFailingCentre(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, method nes.Method) {
+		for _, failure := range []error{errCrash, nil} {
+			config, usable := sampler.Config{Seed: 3}, 0
+			study := newStudy(t, method, config, goptuna.StudyOptionIgnoreError(true))
+			check(t, study.EnqueueTrial(map[string]float64{"batch": 10, "x0": 4}))
+			check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+				batch, err1 := trial.SuggestInt("batch", 1, 1024)
+				value, err2 := bowlIn(1)(trial)
+				if check(t, errors.Join(err1, err2)); batch > 100 {
+					return math.Inf(1), failure
+				}
+				usable++
+				return value + math.Abs(float64(batch-70))/100, nil
+			}, 400))
+			if usable < 150 { // random search would have 40
+				t.Errorf("%d of 400 trials were usable", usable)
+			}
+			wantSameNextTrials(t, study, method, config)
+		}
+	})
+}
+
 func TestAllPruned(t *testing.T) {
 	study, best := newStudy(t, nes.CMAES{}, sampler.Config{}), math.Inf(1)
 	check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
