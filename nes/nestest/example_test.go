@@ -9,5 +9,8 @@ import (
 
 func TestMyMethod(t *testing.T) { nestest.Run(t, nes.XNES{EtaB: 0.1}) }
 
-// The suite needs a *testing.T, so the example is the test above, which go test runs.
-func Example() {}
+// A method's own test hands its *testing.T to the suite.
+func ExampleRun() {
+	var t *testing.T // the argument of that test
+	nestest.Run(t, nes.XNES{EtaB: 0.1})
+}
