@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"image/color"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -34,7 +35,8 @@ func Ratios(path string, panels []Panel) error {
 	var plots []*plot.Plot
 	lines := styles{}
 	for _, panel := range panels {
-		p := newPlot(panel.Title, cmp.Or(panel.XLabel, "size"), "speed ratio")
+		title := strings.Replace(panel.Title, ": ", ":\n", 1) // or it may be wider than the panel
+		p := newPlot(title, cmp.Or(panel.XLabel, "size"), "speed ratio")
 		parity := plotter.NewFunction(func(float64) float64 { return math.Log10(1) })
 		parity.Samples, parity.Color = 2, color.Gray{Y: 90}
 		p.Add(parity)
