@@ -37,7 +37,7 @@ func (r *replica) apply(n *node) (err error) {
 	r.at = nil // so that an error leads to a replay from the start
 	switch next, grew := known.grown(r.method, n.members); {
 	case n.parent == nil:
-		err = r.begin(next, origin{values: r.config.Start})
+		err = r.begin(next, origin{})
 	case n.Retreat:
 		err = r.begin(known, r.origin.retreat(known, n.members[0]))
 	case grew:

@@ -17,11 +17,11 @@ func (s space) find(name string) (i int, ok bool) {
 }
 
 // grown returns s with the params that the trials have established, and whether
-// there are any. A new name takes the first range that two trials share. Another
+// there are any. A new name needs two trials, and takes the second's range. Another
 // range for a known name needs them all, and replaces the old one.
 func (s space) grown(method nes.Method, trials []*trial) (next space, grew bool) {
 	_, mixes := method.(nes.Mixer)
-	next, counts := slices.Clone(s), map[param]int{}
+	next, ranges, names := slices.Clone(s), map[param]int{}, map[string]int{}
 	for _, t := range trials {
 		for name, distribution := range t.distributions {
 			p, err := newParam(name, distribution)
@@ -29,9 +29,11 @@ func (s space) grown(method nes.Method, trials []*trial) (next space, grew bool)
 			if err != nil || known && next[i] == p || p.single() || !mixes && p.categorical() {
 				continue
 			}
-			if counts[p]++; known && counts[p] == len(trials) {
+			ranges[p]++
+			names[name]++
+			if known && ranges[p] == len(trials) {
 				next[i], grew = p, true
-			} else if !known && counts[p] == min(2, len(trials)) {
+			} else if !known && names[name] == min(2, len(trials)) {
 				next, grew = slices.Insert(next, i, p), true
 			}
 		}
@@ -65,10 +67,7 @@ func (s space) optimizer(method nes.Method, c *Config, from origin, rand nes.Ran
 		Sigma: c.Sigma, Population: c.Population, Restarts: c.Restarts, Seed: c.Seed, Rand: rand,
 	}
 	for i, p := range s {
-		u := 0.5
-		if x, ok := from.values[p.name]; ok {
-			u = p.unit(x)
-		}
+		u := from.place(p, c.Start)
 		config.Mean[i], config.Upper[i], config.Scales[i] = u, 1, from.spread(p)*width(method, p)
 		if levels := p.levels(); onGrid(method, p) {
 			config.Mean[i], config.Upper[i] = min(max(u*levels-0.5, 0), levels-1), levels-1

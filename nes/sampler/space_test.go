@@ -218,6 +218,21 @@ func TestRangeThatDependsOnAnotherParameter(t *testing.T) {
 	}
 }
 
+func TestRangeThatDependsOnAFloat(t *testing.T) {
+	study := newStudy(t, nes.CMAES{}, sampler.Config{StartupTrials: 5})
+	check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+		x, err1 := trial.SuggestFloat("x", 1, 10)
+		y, err2 := trial.SuggestFloat("y", 0, x)
+		if trial.ID > 250 { // a parameter that joins must not move the others
+			if _, err := trial.SuggestFloat("idle", 0, 1); err != nil || math.Abs(y-4) > 1 {
+				t.Errorf("trial %d has y = %v, %v", trial.ID, y, err)
+			}
+		}
+		return (x-8)*(x-8) + (y-4)*(y-4), errors.Join(err1, err2)
+	}, 280))
+	wantBelow(t, study, 1e-6)
+}
+
 func TestRangeThatChangesInEveryTrial(t *testing.T) {
 	study := newStudy(t, nes.CMAES{}, sampler.Config{})
 	check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {

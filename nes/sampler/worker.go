@@ -110,7 +110,7 @@ func (w *worker) dueUpdate() (*update, error) {
 	}
 	population := w.replica.opt.Population()
 	if w.replica.mayRetreat() {
-		if t := refuge(w.ledger.trials, w.ledger.drawn[head.id], population); t != nil {
+		if t := w.replica.origin.refuge(w.ledger.trials, w.ledger.drawn[head.id], population); t != nil {
 			return &update{Parent: head.id, Trials: []int{t.number}, Retreat: true}, nil
 		}
 	}
@@ -139,7 +139,7 @@ func (w *worker) firstUpdate() (*update, error) {
 	s, _ := space{}.grown(method, w.ledger.finished(numbers))
 	unused, err := s.checkStart(config.Start)
 	if err == nil {
-		_, err = s.optimizer(method, config, origin{values: config.Start}, nil)
+		_, err = s.optimizer(method, config, origin{}, nil)
 	}
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -96,6 +97,20 @@ func TestRetreatsFromAFailingCentre(t *testing.T) {
 			wantSameNextTrials(t, study, method, config)
 		}
 	})
+}
+
+func TestAnOutageDoesNotNarrowTheSearch(t *testing.T) {
+	study := newStudy(t, nes.SNES{}, sampler.Config{}, goptuna.StudyOptionIgnoreError(true))
+	check(t, study.Optimize(func(trial goptuna.Trial) (float64, error) {
+		value, err := bowl(trial)
+		if check(t, err); 0 < trial.ID && trial.ID < 100 {
+			return 0, errCrash
+		}
+		return value, nil
+	}, 200))
+	if retreats := strings.Count(fmt.Sprint(trialsOf(t, study)), "retreat"); retreats != 1 {
+		t.Errorf("%d retreats, want only the one that keeps the spread", retreats)
+	}
 }
 
 func TestAllPruned(t *testing.T) {
