@@ -238,11 +238,7 @@ func (o *Optimizer) update() error {
 	o.generations++
 	o.ranking.Injected = len(o.injected)
 	o.ranking.sort()
-	switch {
-	case o.watch.frozen:
-	case o.ranking.blank():
-		o.probe(o.watch.blankRun)
-	default:
+	if !o.watch.frozen && !o.ranking.blank() {
 		switch err := o.state.Update(&o.ranking); {
 		case err == nil:
 		case errors.Is(err, expm.ErrOverflow), errors.Is(err, expm.ErrNotFinite):
@@ -262,16 +258,6 @@ func (o *Optimizer) update() error {
 		o.watch.freeze(NoEffect)
 	}
 	return o.restartIfDue()
-}
-
-// probe follows a blank generation that had so many before it. Either the steps
-// overshoot the region where the objective is defined, or they must find it, so
-// ever shorter ones take turns with the full length.
-func (o *Optimizer) probe(before int) {
-	lengths := [...]float64{1, 1, 1. / 4, 1, 1. / 16, 1, 1. / 64, 1, 1. / 256, 1}
-	if state, ok := o.state.(Rescaler); ok {
-		state.Rescale(lengths[(before+1)%len(lengths)] / lengths[before%len(lengths)])
-	}
 }
 
 // Inject makes x a candidate of the next generation that is drawn, for example

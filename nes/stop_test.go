@@ -238,6 +238,18 @@ func TestFindsTheRegionWhereTheObjectiveIsDefined(t *testing.T) {
 	})
 }
 
+func TestAnOutageLeavesNoTrace(t *testing.T) {
+	eachMethod(t, func(t *testing.T, method nes.Method) {
+		for generations := range 12 {
+			opt := newOptimizer(t, method, from(3, 20))
+			step(t, opt, func([]float64) float64 { return math.NaN() }, generations)
+			if step(t, opt, sphere, 1); opt.Sigma() < 0.8*from(3, 20).Sigma || opt.Sigma() > 1.25*from(3, 20).Sigma {
+				t.Errorf("after %d blank generations, σ is %v", generations, opt.Sigma())
+			}
+		}
+	})
+}
+
 func TestOtherRulesReopenAFinishedSearch(t *testing.T) {
 	config := from(1, 4)
 	config.Checkpoint, config.Stop.TinySteps = filepath.Join(t.TempDir(), "run"), 1e-2

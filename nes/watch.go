@@ -30,7 +30,8 @@ type watch struct {
 	status          Status
 	frozen          bool
 	generations     int
-	blankRun        int // the latest generations with nothing but NaN and +Inf
+	blankRun        int  // the latest generations with nothing but NaN and +Inf
+	shortWorked     bool // the last generation that was not blank had shortened steps
 	sinceInspection int
 
 	median  float64 // of the last generation
@@ -81,9 +82,7 @@ func (w *watch) freeze(reason Status) {
 // value of all runs, and otherwise +Inf.
 func (w *watch) observe(r *Ranking, rival float64) {
 	w.generations++
-	if w.blankRun++; !r.blank() {
-		w.blankRun = 0
-	} else if math.IsNaN(r.Values[r.Order[0]]) {
+	if w.probe(r.blank()); math.IsNaN(r.Values[r.Order[0]]) {
 		w.stop(AllNaN, float64(w.blankRun) >= w.rules.AllNaN)
 		return
 	}
@@ -170,6 +169,7 @@ func (w *watch) marshal(c *Codec) {
 	c.Int(&status, 0, int(AllNaN))
 	w.status = Status(status)
 	c.Bool(&w.frozen)
+	c.Bool(&w.shortWorked)
 	rules := w.rules.digest()
 	if c.word(&rules); rules != w.rules.digest() && !w.frozen { // the new rules may let it go on
 		w.status = Running
