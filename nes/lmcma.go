@@ -86,13 +86,17 @@ func (s *lmCMA) startPair(i int, scale float64) {
 			patterns[bits][j] = scale * float64(1-2*(bits>>j&1))
 		}
 	}
-	for _, u := range s.bits.RawRowView(i) {
-		bits, end := int64(u*(1<<32)), max(0, len(row)-32)
-		for ; len(row) >= end+4; row, bits = row[4:], bits>>4 {
-			*(*[4]float64)(row) = patterns[bits&15]
+	var tail [32]float64
+	for k, u := range s.bits.RawRowView(i) {
+		bits, dst := int64(u*(1<<32)), &tail
+		if rest := row[32*k:]; len(rest) >= 32 {
+			dst = (*[32]float64)(rest)
 		}
-		copy(row[:len(row)-end], patterns[bits&15][:])
+		for j := 0; j < 32; j, bits = j+8, bits>>8 {
+			*(*[4]float64)(dst[j:]), *(*[4]float64)(dst[j+4:]) = patterns[bits&15], patterns[bits>>4&15]
+		}
 	}
+	copy(row[len(row)&^31:], tail[:])
 }
 
 // samplePairs completes the rows from ≤ i < to of y, each from ⌈reach·|ξ|⌉ paths.

@@ -82,7 +82,10 @@ func (w *watch) freeze(reason Status) {
 // value of all runs, and otherwise +Inf.
 func (w *watch) observe(r *Ranking, rival float64) {
 	w.generations++
-	if w.probe(r.blank()); math.IsNaN(r.Values[r.Order[0]]) {
+	if r.blank() || w.blankRun > 0 || w.shortWorked {
+		w.probe(r.blank())
+	}
+	if math.IsNaN(r.Values[r.Order[0]]) {
 		w.stop(AllNaN, float64(w.blankRun) >= w.rules.AllNaN)
 		return
 	}
