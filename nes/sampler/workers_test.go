@@ -146,6 +146,36 @@ func newWorkers(t *testing.T, n int, method nes.Method, config sampler.Config) (
 	return workers
 }
 
+// Each trial ends after the next has begun, so one is running at every update.
+func TestTrialsFromBeforeARestartStayOutOfTheNextRun(t *testing.T) {
+	forEachMethod(t, func(t *testing.T, method nes.Method) {
+		study, end := newStudy(t, method, sampler.Config{Restarts: nes.IPOP}), func() {}
+		for range 600 {
+			next := begin(t, study, func(trial goptuna.Trial) (float64, error) {
+				_, err := bowl(trial)
+				return 1, err
+			})
+			end()
+			end = next
+		}
+		// The trials drawn from an update belong to the run of its child.
+		records, runs, restarts := recordsOf(t, study), map[string]int{}, 0
+		for _, r := range records {
+			if r.Update != nil && r.Update.Parent != "" {
+				runs[r.Update.Parent], restarts = r.Update.Restarts, r.Update.Restarts
+				for _, number := range r.Update.Trials {
+					if run := runs[records[number].From]; run != restarts {
+						t.Errorf("trial %d of run %d entered an update of run %d", number, run, restarts)
+					}
+				}
+			}
+		}
+		if restarts == 0 {
+			t.Error("the search never restarted")
+		}
+	})
+}
+
 func TestMoreWorkersThanPopulation(t *testing.T) {
 	forEachMethod(t, func(t *testing.T, method nes.Method) {
 		workers := newWorkers(t, 10, method, sampler.Config{Population: 6})
