@@ -123,11 +123,6 @@ func (k *kernels) gemm(c *matrix, alpha float64, tA blas.Transpose, a *matrix, t
 	k.backend.Dgemm(tA, tB, c.rows, c.cols, inner, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
 }
 
-// mul sets c ← a·b + beta·c.
-func (k *kernels) mul(c, a, b *matrix, beta float64) {
-	k.backend.Dgemm(blas.NoTrans, blas.NoTrans, c.rows, c.cols, a.cols, 1, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
-}
-
 // mulUpper sets the upper triangle of c ← alpha·op(a)·b + beta·c.
 func (k *kernels) mulUpper(c *matrix, alpha float64, tA blas.Transpose, a, b *matrix, beta float64) {
 	k.backend.Dgemmt(blas.Upper, tA, blas.NoTrans, c.rows, b.rows, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)

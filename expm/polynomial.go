@@ -131,7 +131,7 @@ func (p *polynomial) combine(dst *matrix, unit float64) {
 		rows := min(height, n-from)
 		powers := matrix{p.powers.data[from*stride:], len(storedPowers), (rows-1)*stride + n, size}
 		p.chunk.resize(len(combinations), powers.cols)
-		p.mul(&p.chunk, &p.weights, &powers, 0)
+		p.gemm(&p.chunk, 1, blas.NoTrans, &p.weights, blas.NoTrans, &powers, 0)
 		p.set.CopyRows(powers.rows, powers.cols, p.chunk.data, p.chunk.stride, powers.data, size)
 		for r := range rows {
 			copy(dst.row(from + r)[from+r:], p.chunk.row(len(storedPowers))[r*stride+from+r:])

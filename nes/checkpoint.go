@@ -24,12 +24,13 @@ func (o *Optimizer) MarshalBinary() ([]byte, error) {
 	if o.marshal(&c); c.err != nil {
 		return nil, c.err
 	}
-	return binary.LittleEndian.AppendUint32(c.data, crc32.ChecksumIEEE(c.data)), nil
+	return binary.LittleEndian.AppendUint32(c.data, c.checksum()), nil
 }
 
 // UnmarshalBinary restores a checkpoint into an optimizer built with the same
 // arguments. The search then goes on to identical bits. Limits such as MaxEvals,
-// the stop rules, the method's rates and the fields for Run may differ. After an error, o is unchanged.
+// the stop rules, the method's rates and the fields for Run may differ. After an
+// error, o is unchanged.
 func (o *Optimizer) UnmarshalBinary(data []byte) error {
 	restored, err := o.decode(data)
 	if err == nil {
@@ -136,6 +137,9 @@ func (o *Optimizer) marshalPending(c *Codec) {
 	}
 }
 
+// checksum covers all that has been written.
+func (c *Codec) checksum() uint32 { return crc32.ChecksumIEEE(c.data) }
+
 // digest identifies how raw points map to the user's.
 func (s *space) digest() uint64 {
 	var c Codec
@@ -145,14 +149,14 @@ func (s *space) digest() uint64 {
 			c.Float(&s.sigma)
 		}
 	}
-	return uint64(crc32.ChecksumIEEE(c.data))
+	return uint64(c.checksum())
 }
 
 // digest identifies the rules.
 func (r *StopRules) digest() uint64 {
 	var c Codec
 	c.Floats([]float64{r.FlatValues, r.TinySteps, r.NoEffect, r.IllConditioned, r.Diverging, r.Stagnating, r.AllNaN})
-	return uint64(crc32.ChecksumIEEE(c.data))
+	return uint64(c.checksum())
 }
 
 // origin identifies where a search began.
@@ -163,5 +167,5 @@ func origin(s *space, seed uint64) uint64 {
 	for _, v := range s.vars {
 		c.Float(&v.mean)
 	}
-	return uint64(crc32.ChecksumIEEE(c.data))
+	return uint64(c.checksum())
 }

@@ -5,21 +5,28 @@ package nes
 // objective is defined, or they must find it, so short and full ones take turns.
 var probeLengths = [...]float64{1, 1, 1. / 4, 1, 1. / 16, 1, 1. / 64, 1, 1. / 256, 1}
 
-// probe counts blank generations, and sets the length of the next steps.
-func (w *watch) probe(blank bool) {
-	length := func() float64 { return probeLengths[w.blankRun%len(probeLengths)] }
-	last := length()
-	if w.blankRun++; !blank {
-		// Short steps stay once they have worked twice in a row where full ones did
-		// not. The first time, an outage of the objective may just have ended.
-		keep := w.shortWorked
-		if w.blankRun, w.shortWorked = 0, last < 1 && !keep; keep {
-			return
-		}
+func (w *watch) stepLength() float64 { return probeLengths[w.blankRun%len(probeLengths)] }
+
+// probe follows a blank generation, and sets the length of the next steps.
+func (w *watch) probe() {
+	last := w.stepLength()
+	w.blankRun++
+	w.rescale(w.stepLength() / last)
+}
+
+// endProbing follows the first generation after blank ones. Short steps stay once
+// they have worked twice in a row where full ones did not. The first time, an
+// outage of the objective may just have ended.
+func (w *watch) endProbing() {
+	last := w.stepLength()
+	w.blankRun, w.shortWorked = 0, last < 1 && !w.shortWorked
+	if w.shortWorked {
+		w.rescale(1 / last)
 	}
-	if factor := length() / last; factor != 1 && !w.frozen {
-		if state, ok := w.state.(Rescaler); ok {
-			state.Rescale(factor)
-		}
+}
+
+func (w *watch) rescale(factor float64) {
+	if state, ok := w.state.(Rescaler); ok && !w.frozen {
+		state.Rescale(factor)
 	}
 }

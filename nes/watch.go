@@ -31,7 +31,7 @@ type watch struct {
 	frozen          bool
 	generations     int
 	blankRun        int  // the latest generations with nothing but NaN and +Inf
-	shortWorked     bool // the last generation that was not blank had shortened steps
+	shortWorked     bool // the last generation that was not blank had short steps, which were undone
 	sinceInspection int
 
 	median  float64 // of the last generation
@@ -47,11 +47,11 @@ type watch struct {
 }
 
 func newWatch(o *Optimizer, state State, population int) watch {
-	n, inf := o.space.dim(), math.Inf(1)
+	n, rare, inf := o.space.dim(), o.space.rareChoices(), math.Inf(1)
 	generations := func(evals int) int { return (evals + population - 1) / population }
 	w := watch{
 		rules: o.config.Stop, state: state, backend: o.config.Backend, sigma: o.space.sigma, ceiling: maxMagnitude,
-		survey: generations(30 * o.space.rareChoices()), window: 10 + generations(30*(n+o.space.rareChoices())),
+		survey: generations(30 * rare), window: 10 + generations(30*(n+rare)),
 		period: 10, reals: o.space.reals, gaussian: o.space.gaussian(), stdDevs: make([]float64, n),
 		median: math.NaN(), level: math.NaN(), record: inf, lowest: [2]float64{inf, inf},
 	}
@@ -82,8 +82,13 @@ func (w *watch) freeze(reason Status) {
 // value of all runs, and otherwise +Inf.
 func (w *watch) observe(r *Ranking, rival float64) {
 	w.generations++
-	if r.blank() || w.blankRun > 0 || w.shortWorked {
-		w.probe(r.blank())
+	switch {
+	case r.blank():
+		w.probe()
+	case w.blankRun > 0:
+		w.endProbing()
+	default:
+		w.shortWorked = false
 	}
 	if math.IsNaN(r.Values[r.Order[0]]) {
 		w.stop(AllNaN, float64(w.blankRun) >= w.rules.AllNaN)
@@ -174,7 +179,8 @@ func (w *watch) marshal(c *Codec) {
 	c.Bool(&w.frozen)
 	c.Bool(&w.shortWorked)
 	rules := w.rules.digest()
-	if c.word(&rules); rules != w.rules.digest() && !w.frozen { // the new rules may let it go on
+	stored := rules
+	if c.word(&stored); stored != rules && !w.frozen { // the new rules may let it go on
 		w.status = Running
 	}
 	c.counts(&w.generations, &w.blankRun, &w.sinceInspection, &w.flatRun, &w.recordAge, &w.inPeriod, &w.idlePeriods)

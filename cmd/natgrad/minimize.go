@@ -63,8 +63,8 @@ func minimize(ctx context.Context, args []string, stdout, stderr io.Writer) (err
 		return !trace.record(o)
 	}
 	result, err := nes.Minimize(ctx, p.objective, p.method, p.config)
-	if _ = bar.Finish(); !trace.started && result.Evals > 0 && trace.file != nil {
-		trace.err = trace.begin(result.Generations + 1)
+	if _ = bar.Finish(); result.Evals > 0 { // no generation may have ended
+		trace.begin(result.Generations + 1)
 	}
 	if err = errors.Join(err, trace.close()); result.Evals == 0 && err != nil {
 		return err

@@ -33,13 +33,7 @@ func (t *trace) open() (err error) {
 }
 
 func (t *trace) record(o *nes.Optimizer) (ok bool) {
-	if t.file == nil {
-		return true
-	}
-	if !t.started {
-		t.started, t.err = true, t.begin(o.Generation())
-	}
-	if t.err == nil {
+	if t.begin(o.Generation()); t.file != nil && t.err == nil {
 		_, best := o.Best()
 		std := o.StdDevs()
 		_, t.err = fmt.Fprintf(t.file, "%d,%d,%d,%v,%v,%v,%v\n", o.Generation(), o.Evals(), o.Restarts(), best, o.Sigma(), floats.Min(std), floats.Max(std))
@@ -47,8 +41,15 @@ func (t *trace) record(o *nes.Optimizer) (ok bool) {
 	return t.err == nil
 }
 
-// begin makes the file ready for the row of a generation.
-func (t *trace) begin(generation int) error {
+// begin makes the file ready for the row of a generation, unless it has begun.
+func (t *trace) begin(generation int) {
+	if t.file != nil && !t.started {
+		t.started, t.err = true, t.keepBefore(generation)
+	}
+}
+
+// keepBefore leaves the file with the header, and any rows before a generation.
+func (t *trace) keepBefore(generation int) error {
 	info, err := t.file.Stat()
 	var kept int64
 	if err == nil && info.Mode().IsRegular() {

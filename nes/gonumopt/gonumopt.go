@@ -16,10 +16,11 @@ var ErrDiverging = errors.New("gonumopt: diverging; the objective may be unbound
 // Method adapts an evolution strategy to optimize.Minimize, which supplies the
 // starting point and, through Settings.Concurrent, the workers.
 //
-// A major iteration is a generation that finds a better point. Others are
-// reported less often, so that gonum's default convergence test, which depends on
-// the units of the objective, leaves the decision to config.Stop. gonum checks
-// Settings.Runtime at major iterations only; config.Deadline is more punctual.
+// A major iteration is a generation that finds a better point, or else one in
+// every n, for n variables. They grow rarer while the gains stay below 1e-10, so
+// that gonum's default convergence test, which depends on the units of the
+// objective, leaves the decision to config.Stop. gonum checks Settings.Runtime at
+// major iterations only; config.Deadline is more punctual.
 type Method struct {
 	method nes.Method
 	config nes.Config

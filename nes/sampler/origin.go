@@ -38,7 +38,10 @@ func (o origin) moved(s space, trials []*trial) origin {
 	for _, t := range slices.Backward(slices.SortedStableFunc(slices.Values(trials), compareTrials)) {
 		for _, p := range s {
 			own, err := newParam(p.name, t.distributions[p.name])
-			if u := own.unit(t.values[p.name]); err == nil && !own.single() && t.usable() && finite(u) {
+			if err != nil || own.single() || !t.usable() {
+				continue
+			}
+			if u := own.unit(t.values[p.name]); finite(u) {
 				next.places[p.name] = u
 			}
 		}

@@ -143,11 +143,14 @@ func (x point) value(p param, uniform func() float64) (value float64, ok bool) {
 	if !ok {
 		return 0, false
 	}
-	searched := x.space[i]
-	if searched == p {
+	switch searched := x.space[i]; {
+	case searched == p:
 		return x.values[i], true
+	case searched.categorical() || p.categorical():
+		return 0, false
+	default:
+		return p.value(searched.unit(x.values[i]) + (uniform()-0.5)/searched.levels()), true
 	}
-	return p.value(searched.unit(x.values[i]) + (uniform()-0.5)/searched.levels()), !p.categorical() && !searched.categorical()
 }
 
 // draw returns the point in a slot for t, whose twin is first if not nil.
